@@ -1,68 +1,106 @@
 """Learning to rank from scratch: the one import of every notebook.
 
-Run as a script, it prints the chapter's worked tables.
+Each name loads on first use, so `textbook` and `check` need NumPy alone. Run as a script, this is
+the `ltr-demo` command.
 """
 
-from importlib import import_module
-from typing import Any
+import ast
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from ltrlab.calibration import (
-    calibration_error,
-    fit_isotonic,
-    fit_platt,
-    log_loss,
-    reliability,
-    undo_downsampling,
-)
-from ltrlab.data.cracker import load_cracker
-from ltrlab.data.dataset import RankingData
-from ltrlab.data.movielens import load_movielens, movielens_ratings
-from ltrlab.data.reading import read_ranking, read_scores
-from ltrlab.data.summary import describe
-from ltrlab.data.synthetic import simulate_ranking
-from ltrlab.experiments import clicks
-from ltrlab.experiments.comparison import Comparison, compare
-from ltrlab.experiments.contestants import every_loss, standard_rankers
-from ltrlab.experiments.intervals import Interval, mean_interval
-from ltrlab.experiments.splits import slate_folds, split_by_slate
-from ltrlab.losses.base import Loss
-from ltrlab.losses.confusion import confidence, invert_confusion
-from ltrlab.losses.lambdarank import LambdaRank
-from ltrlab.losses.listwise import ListCE, Softmax
-from ltrlab.losses.pointwise import BCE, SquaredError
-from ltrlab.losses.ranknet import BPR, RankNet
-from ltrlab.losses.yetirank import YetiRank
-from ltrlab.metrics.gains import discount
-from ltrlab.metrics.ranking import auc, average_precision, dcg, err, mrr, ndcg, pfound
-from ltrlab.metrics.report import evaluate
-from ltrlab.models.baselines import FeatureRanker, RandomRanker
-from ltrlab.models.boosting import BoostedRanker
-from ltrlab.models.factorization import BPRFactorization
-from ltrlab.models.linear import LinearRanker
-from ltrlab.models.network import MultiHeadRanker, NetworkRanker
+if TYPE_CHECKING:
+    from ltrlab.datasets.mq2008 import load_mq2008
+    from ltrlab.files.trec import read_trec
+    from ltrlab.losses.approx_ndcg import ApproxNDCG
+    from ltrlab.losses.hinge import Hinge
+    from ltrlab.losses.lambdaloss import LambdaLoss
+    from ltrlab.losses.listmle import ListMLE
+    from ltrlab.losses.pytorch import torch_loss
+
+    from ltrlab import textbook
+    from ltrlab.chapter import draw as draw
+    from ltrlab.chapter import listings as listings
+    from ltrlab.chapter import show as show
+    from ltrlab.chapter import worked as worked
+    from ltrlab.chapter.exercises import check
+    from ltrlab.core.dataset import RankingData
+    from ltrlab.datasets.cracker import load_cracker
+    from ltrlab.datasets.movielens import load_movielens, movielens_ratings
+    from ltrlab.datasets.synthetic import simulate_ranking
+    from ltrlab.experiments import clicks, project
+    from ltrlab.experiments.comparison import Comparison, compare
+    from ltrlab.experiments.contestants import every_loss, standard_rankers
+    from ltrlab.experiments.evaluation import evaluate
+    from ltrlab.experiments.intervals import Interval, mean_interval, mean_intervals
+    from ltrlab.experiments.splits import slate_folds, split_by_slate
+    from ltrlab.experiments.summary import describe
+    from ltrlab.files.reading import read_ranking, read_scores
+    from ltrlab.losses.base import Loss
+    from ltrlab.losses.confusion import confidence, invert_confusion
+    from ltrlab.losses.lambdarank import LambdaRank
+    from ltrlab.losses.listwise import ListCE, Softmax
+    from ltrlab.losses.pairs import PairLoss
+    from ltrlab.losses.pointwise import BCE, SquaredError
+    from ltrlab.losses.ranknet import BPR, RankNet
+    from ltrlab.losses.yetirank import YetiRank
+    from ltrlab.metrics.calibration import calibration_error, log_loss, reliability
+    from ltrlab.metrics.gains import discount
+    from ltrlab.metrics.ranking import (
+        auc,
+        average_precision,
+        dcg,
+        err,
+        mrr,
+        ndcg,
+        pfound,
+        precision,
+        recall,
+    )
+    from ltrlab.models.baselines import FeatureRanker, RandomRanker
+    from ltrlab.models.boosting import BoostedRanker
+    from ltrlab.models.calibrators import fit_isotonic, fit_platt, undo_downsampling
+    from ltrlab.models.factorization import BPRFactorization
+    from ltrlab.models.linear import LinearRanker
+    from ltrlab.models.network import MultiHeadRanker, NetworkRanker
 
 __all__ = [
-    "BCE", "BPR", "BPRFactorization", "BoostedRanker", "Comparison", "FeatureRanker", "Interval",
-    "LambdaRank", "LinearRanker", "ListCE", "Loss", "MultiHeadRanker", "NetworkRanker",
-    "RandomRanker", "RankNet", "RankingData", "Softmax", "SquaredError", "YetiRank", "auc",
-    "average_precision", "calibration_error", "clicks", "compare", "confidence", "dcg", "describe",
-    "discount", "err", "evaluate", "every_loss", "fit_isotonic", "fit_platt", "invert_confusion",
-    "load_cracker", "load_movielens", "log_loss", "mean_interval", "movielens_ratings", "mrr",
-    "ndcg", "pfound", "read_ranking", "read_scores", "reliability", "simulate_ranking",
-    "slate_folds", "split_by_slate", "standard_rankers", "undo_downsampling",
+    "BCE", "BPR", "ApproxNDCG", "BPRFactorization", "BoostedRanker", "Comparison", "FeatureRanker",
+    "Hinge", "Interval", "LambdaLoss", "LambdaRank", "LinearRanker", "ListCE", "ListMLE", "Loss",
+    "MultiHeadRanker", "NetworkRanker", "PairLoss", "RandomRanker", "RankNet", "RankingData",
+    "Softmax", "SquaredError", "YetiRank", "auc", "average_precision", "calibration_error", "check",
+    "clicks", "compare", "confidence", "dcg", "describe", "discount", "err", "evaluate",
+    "every_loss", "fit_isotonic", "fit_platt", "invert_confusion", "load_cracker", "load_movielens",
+    "load_mq2008", "log_loss", "mean_interval", "mean_intervals", "movielens_ratings", "mrr",
+    "ndcg", "pfound", "precision", "project", "read_ranking", "read_scores", "read_trec", "recall",
+    "reliability", "simulate_ranking", "slate_folds", "split_by_slate", "standard_rankers",
+    "textbook", "torch_loss", "undo_downsampling",
 ]  # fmt: skip
 
 
-def __getattr__(name: str) -> Any:
-    """The pages' helpers load on first use: a program that only ranks needs no IPython."""
-    if name == "check":
-        return import_module("ltrlab.chapter.exercises").check
-    if name in ("draw", "listings", "show", "worked"):
-        return import_module(f"ltrlab.chapter.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+@cache
+def _homes() -> dict[str, str]:
+    """Each name's module, read from the imports above so that they are written once."""
+    statements = ast.parse(Path(__file__).read_text("utf-8")).body
+    block = next(statement for statement in statements if isinstance(statement, ast.If))
+    imports = (line for line in block.body if isinstance(line, ast.ImportFrom))
+    return {alias.name: str(line.module) for line in imports for alias in line.names}
+
+
+def __dir__() -> list[str]:
+    return sorted(_homes())
+
+
+if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _homes():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        found = globals()[name] = getattr(__import__(_homes()[name], fromlist=[name]), name)
+        return found
 
 
 if __name__ == "__main__":
-    from ltrlab.cli import main
+    from ltrlab.command.cli import main
 
     raise SystemExit(main())

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 import ltr_demo as ltr
 from benchmarks import workloads
 from benchmarks.measuring import heading, speedup, timed
-from ltrlab.arrays import Ints
+from ltrlab.core.arrays import Ints
 
 N_FACTORS, N_EPOCHS = 64, 10
 

@@ -17,7 +17,7 @@ from sklearn.metrics import ndcg_score
 import ltr_demo as ltr
 from benchmarks import workloads
 from benchmarks.measuring import duration, heading, speedup, timed
-from ltrlab.arrays import Floats
+from ltrlab.core.arrays import Floats
 
 N_ROWS = 1_000_000
 

@@ -12,9 +12,9 @@ from lightgbm import LGBMRanker
 from numba import get_num_threads
 from xgboost import XGBRanker
 
-from ltrlab.arrays import Floats, Ints
-from ltrlab.data.dataset import RankingData
-from ltrlab.slates import group
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.dataset import RankingData
+from ltrlab.core.slates import group
 
 Predict = Callable[[Floats], Floats]
 N_TREES, N_LEAVES, RATE = 100, 31, 0.1

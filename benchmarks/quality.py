@@ -13,7 +13,7 @@ from scipy import stats
 import ltr_demo as ltr
 from benchmarks import peers
 from benchmarks.workloads import LIGHTGBM_LOSS
-from ltrlab.data.packaged import packaged_table
+from ltrlab.datasets.packaged import packaged_table
 
 N_FOLDS, N_REPEATS = 3, 3
 Fit = Callable[[ltr.RankingData, int], peers.Predict]

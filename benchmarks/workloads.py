@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ltr_demo as ltr
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 
 LIGHTGBM_LOSS = ltr.LambdaRank(truncation=30, normalize=True)
 CATBOOST_LOSS = ltr.YetiRank(decay=0.85)

@@ -33,9 +33,10 @@ from matplotlib.ticker import FixedLocator
 from ltrlab.chapter.sliders import Panel, slider_figure
 from ltrlab.chapter.style import COLOURS, STYLE, rounded
 
-__all__ = ["COLOURS", "Panel", "figure", "say", "setup", "slider", "source", "table"]
+__all__ = ["COLOURS", "Panel", "expect", "figure", "say", "setup", "slider", "source", "table"]
 
 DIGITS = 4
+UNMET = "**Your numbers differ from the text.**"
 
 
 def setup() -> None:
@@ -48,6 +49,12 @@ def setup() -> None:
 def say(text: str) -> None:
     """Show Markdown, such as a sentence that quotes computed numbers."""
     _display({"text/markdown": text})
+
+
+def expect(holds: Any, claim: str) -> None:
+    """Test a conclusion of the prose. If changed inputs undo it, say so and carry on."""
+    if not holds:
+        say(f"> {UNMET} With the original inputs, {claim}. With these, that does not hold.")
 
 
 def source(*objects: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ltrlab.chapter import worked
-from ltrlab.data.cracker import load_cracker
+from ltrlab.datasets.cracker import load_cracker
 from ltrlab.experiments.contestants import every_loss
 from ltrlab.losses.lambdarank import LambdaRank
 from ltrlab.losses.yetirank import YetiRank

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit as sigmoid
 from scipy.special import logit
 
-from ltrlab.arrays import Floats
-from ltrlab.calibration import log_loss
-from ltrlab.data.dataset import RankingData
+from ltrlab.core.arrays import Floats
+from ltrlab.core.dataset import RankingData
+from ltrlab.core.slates import group
 from ltrlab.losses.base import Loss
 from ltrlab.losses.confusion import confidence
 from ltrlab.losses.lambdarank import LambdaRank
@@ -19,12 +19,12 @@ from ltrlab.losses.listwise import Softmax, softmax
 from ltrlab.losses.pointwise import cross_entropy
 from ltrlab.losses.ranknet import BPR, RankNet
 from ltrlab.losses.yetirank import YetiRank
+from ltrlab.metrics.calibration import log_loss
 from ltrlab.metrics.gains import discount
 from ltrlab.metrics.ranking import ndcg
 from ltrlab.metrics.report import LIBRARIES, evaluate
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import LinearRanker
-from ltrlab.slates import group
 
 # Tables 2 and 1 of Gulin, Kuralenok and Pavlov (2011): p(true grade | recorded grade).
 YAHOO_CONFUSION = (

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit as sigmoid
 
-from ltrlab.arrays import Floats, Ints, Seed
+from ltrlab.core.arrays import Floats, Ints, Seed
+from ltrlab.core.options import check_choice, check_count, check_number
 from ltrlab.losses.base import Loss
 from ltrlab.losses.listwise import Softmax
 from ltrlab.models.linear import LinearRanker, dot
-from ltrlab.options import check_choice, check_count, check_number
 
 N_ITEMS, N_SPECIAL, N_CANDIDATES, N_SHOWN = 300, 15, 30, 10
 EXAMINATION = 1 / np.arange(1, N_SHOWN + 1)  # the chance that a user looks at each rank

@@ -12,20 +12,20 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from ltrlab.arrays import Floats
-from ltrlab.calibration import calibration_error
-from ltrlab.data.dataset import RankingData
-from ltrlab.data.summary import LeakageWarning, shared_ids_note
+from ltrlab.core.arrays import Floats
+from ltrlab.core.dataset import RankingData
+from ltrlab.core.options import check_choice, check_count
+from ltrlab.core.progress import progress
+from ltrlab.core.slates import Slates, group
 from ltrlab.experiments.contestants import Contestant
 from ltrlab.experiments.intervals import FEWEST_SLATES, Interval, mean_interval
 from ltrlab.experiments.splits import deal_slates
+from ltrlab.experiments.summary import LeakageWarning, shared_ids_note
 from ltrlab.losses.base import Loss
+from ltrlab.metrics.calibration import calibration_error
 from ltrlab.metrics.ranking import Metric, auc, ndcg
 from ltrlab.models.base import Ranker
 from ltrlab.models.baselines import FeatureRanker
-from ltrlab.options import check_choice, check_count
-from ltrlab.progress import progress
-from ltrlab.slates import Slates, group
 
 ENOUGH_SLATES = 2000  # from here on one fold is a large enough test, and a fifth of the work
 

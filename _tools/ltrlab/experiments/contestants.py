@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ltrlab.core.options import check_choice
 from ltrlab.losses.base import Loss
 from ltrlab.losses.lambdarank import LambdaRank
 from ltrlab.losses.listwise import Softmax
@@ -13,7 +14,6 @@ from ltrlab.models.base import Ranker
 from ltrlab.models.baselines import FeatureRanker, RandomRanker
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import LinearRanker
-from ltrlab.options import check_choice
 
 Contestant = Ranker | Sequence[Ranker]  # several are one ranker's settings, to choose among
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from ltrlab.arrays import Seed
+from ltrlab.core.arrays import Seed
 
 FEWEST_SLATES = 6  # five wins out of five happen by luck, one way or the other, once in 16
 

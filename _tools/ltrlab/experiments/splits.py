@@ -4,11 +4,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from ltrlab.arrays import Ints, Seed
-from ltrlab.data.dataset import RankingData
-from ltrlab.options import check_count, check_number
-from ltrlab.shuffling import shuffle
-from ltrlab.slates import check_column, group, unsort
+from ltrlab.core.arrays import Ints, Seed
+from ltrlab.core.checks import check_column
+from ltrlab.core.dataset import RankingData
+from ltrlab.core.options import check_count, check_number
+from ltrlab.core.shuffling import shuffle
+from ltrlab.core.slates import group, unsort
 
 Data = TypeVar("Data", bound=RankingData)
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit as sigmoid
 
-from ltrlab.arrays import Floats, Ids, Seed
-from ltrlab.options import check_number
-from ltrlab.slates import Scored, Slates, check_scored
+from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.options import check_number
+from ltrlab.core.scored import Scored, check_scored
+from ltrlab.core.slates import Slates
 
 Derivatives = tuple[Floats, Floats]
 

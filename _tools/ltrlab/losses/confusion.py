@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats
+from ltrlab.core.arrays import Floats
 
 
 def check_confusion(confusion: ArrayLike) -> Floats:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ltrlab.arrays import Floats
+from ltrlab.core.arrays import Floats
+from ltrlab.core.options import check_choice, check_count
+from ltrlab.core.ordering import running_sum
+from ltrlab.core.slates import Slates
 from ltrlab.losses.pair_kernels import Stakes
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.gains import GAINS, discount, gains, satisfaction
 from ltrlab.metrics.ranking import ideal_dcg
-from ltrlab.options import check_choice, check_count
-from ltrlab.ordering import running_sum
-from ltrlab.slates import Slates
 
 
 def ndcg_stakes(item_gains: Floats, slates: Slates, truncation: int | None) -> Stakes:

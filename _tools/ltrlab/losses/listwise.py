@@ -7,9 +7,9 @@ from numba import njit
 from scipy.special import expit as sigmoid
 from scipy.special import log_expit as log_sigmoid
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.scored import Scored
 from ltrlab.losses.base import Derivatives, Loss
-from ltrlab.slates import Scored
 
 
 @njit(cache=True)

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import log_expit as log_sigmoid
 
-from ltrlab.arrays import Ids, Seed
+from ltrlab.core.arrays import Ids, Seed
+from ltrlab.core.scored import Scored, check_scored
+from ltrlab.core.slates import Slates
 from ltrlab.losses.base import Loss
 from ltrlab.losses.pair_kernels import Pairs
-from ltrlab.slates import Scored, Slates, check_scored
 
 MOST_LISTED_PAIRS = 50_000_000
 

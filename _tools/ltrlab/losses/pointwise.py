@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import expit as sigmoid
 from scipy.special import log_expit as log_sigmoid
 
-from ltrlab.arrays import Floats
+from ltrlab.core.arrays import Floats
+from ltrlab.core.checks import check_at_most
+from ltrlab.core.options import check_number
+from ltrlab.core.scored import Scored
 from ltrlab.losses.base import Derivatives, Loss
-from ltrlab.options import check_number
-from ltrlab.slates import Scored, check_at_most
 
 
 @dataclass(frozen=True)

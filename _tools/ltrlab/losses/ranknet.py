@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.options import check_choice, check_count, check_number
+from ltrlab.core.ordering import best_first
+from ltrlab.core.scored import Scored
+from ltrlab.core.slates import Slates
 from ltrlab.losses import pair_kernels
 from ltrlab.losses.base import Derivatives
 from ltrlab.losses.pair_kernels import Pairs, Ranked, Rules, Stakes
 from ltrlab.losses.pairs import PairLoss
-from ltrlab.options import check_choice, check_count, check_number
-from ltrlab.ordering import best_first
-from ltrlab.slates import Scored, Slates
 
 MOST_PAIRS_IN_A_SLATE = 200_000_000  # all the pairs of 20,000 items
 

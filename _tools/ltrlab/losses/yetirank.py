@@ -8,14 +8,15 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.checks import check_at_most
+from ltrlab.core.options import check_count, check_number
+from ltrlab.core.ordering import best_first
+from ltrlab.core.scored import Scored
 from ltrlab.losses.base import Derivatives
 from ltrlab.losses.confusion import check_confusion, confidence
 from ltrlab.losses.pair_kernels import Pairs, add_listed_pairs
 from ltrlab.losses.pairs import PairLoss
-from ltrlab.options import check_count, check_number
-from ltrlab.ordering import best_first
-from ltrlab.slates import Scored, check_at_most
 
 
 class Weighing(NamedTuple):

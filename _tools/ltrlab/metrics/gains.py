@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats
-from ltrlab.options import check_choice, check_count
-from ltrlab.slates import check_at_most
+from ltrlab.core.arrays import Floats
+from ltrlab.core.checks import check_at_most
+from ltrlab.core.options import check_choice, check_count
 
 GAINS = ("exponential", "linear")
 LARGEST_EXPONENT = 900  # leaves room to add up 2^y over any slate

@@ -5,7 +5,7 @@ and gives the metric's exact mean over all the orders that the ties allow.
 import numpy as np
 from numba import njit, prange
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 
 MOST_GRADES = 16  # in a slate; past this, sorting finds the ideal order sooner
 

@@ -20,12 +20,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ltrlab.arrays import Floats, Ids
+from ltrlab.core.arrays import Floats, Ids
+from ltrlab.core.options import check_choice, check_count, check_number
+from ltrlab.core.ordering import best_first, leaders
+from ltrlab.core.scored import check_labels_and_scores
+from ltrlab.core.slates import Slates
 from ltrlab.metrics import kernels
 from ltrlab.metrics.gains import discount, gains, satisfaction
-from ltrlab.options import check_choice, check_count, check_number
-from ltrlab.ordering import best_first, leaders
-from ltrlab.slates import Slates, check_labels_and_scores
 
 Metric = Callable[[Any, Any, Any], float]  # of labels, scores and qid; higher is better
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats, Ids
+from ltrlab.core.arrays import Floats, Ids
+from ltrlab.core.checks import check_at_most, check_column, check_ids, refuse_rows
+from ltrlab.core.options import check_choice
+from ltrlab.core.slates import group
 from ltrlab.metrics.ranking import auc, average_precision, dcg, err, mrr, ndcg, pfound
-from ltrlab.options import check_choice
-from ltrlab.slates import check_at_most, check_column, check_ids, group, refuse_rows
 
 Options = dict[str, dict[str, Any]]
 

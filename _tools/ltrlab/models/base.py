@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ltrlab.arrays import Floats, Ids, Ints
-from ltrlab.features import feature_matrix
+from ltrlab.core.arrays import Floats, Ids, Ints
+from ltrlab.core.checks import check_column, check_features, check_weights
+from ltrlab.core.features import feature_matrix
+from ltrlab.core.shuffling import shuffle
+from ltrlab.core.slates import group
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.metrics.ranking import ndcg
 from ltrlab.models.objective import Objective
-from ltrlab.shuffling import shuffle
-from ltrlab.slates import check_column, check_features, check_weights, group
 
 
 class Ranker(BaseEstimator):

@@ -5,11 +5,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats, Ids
+from ltrlab.core.arrays import Floats, Ids
+from ltrlab.core.checks import LARGEST, check_column, check_ids
+from ltrlab.core.options import check_count
+from ltrlab.core.slates import group
 from ltrlab.metrics.ranking import NDCG_AT_10, Metric
 from ltrlab.models.base import Ranker
-from ltrlab.options import check_count
-from ltrlab.slates import LARGEST, check_column, check_ids, group
 
 
 class RandomRanker(Ranker):

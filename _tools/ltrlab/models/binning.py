@@ -7,7 +7,7 @@ import numpy as np
 from numba import get_num_threads, njit, prange
 from numpy.typing import NDArray
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 
 Codes = NDArray[np.uint8]
 SAMPLE_ROWS = 30_000  # enough for over a hundred rows a bin

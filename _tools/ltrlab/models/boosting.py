@@ -9,8 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from ltrlab.arrays import Floats, Ids, Ints, Seed
-from ltrlab.data.dataset import RankingData
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.checks import check_column, check_ids
+from ltrlab.core.dataset import RankingData
+from ltrlab.core.options import check_choice, check_count, check_number
+from ltrlab.core.progress import progress
+from ltrlab.core.scored import Scored
 from ltrlab.losses.base import Loss, Sum
 from ltrlab.losses.pairs import PairLoss
 from ltrlab.losses.yetirank import YetiRank
@@ -21,9 +25,6 @@ from ltrlab.models.forest import Forest
 from ltrlab.models.leaves import joint_leaves, newton_leaves
 from ltrlab.models.objective import Objective
 from ltrlab.models.tree import Tree, TreeGrower
-from ltrlab.options import check_choice, check_count, check_number
-from ltrlab.progress import progress
-from ltrlab.slates import Scored, check_column, check_ids
 
 Validation = tuple[ArrayLike, ArrayLike, Ids | None]
 MOST_LEAVES = 4096

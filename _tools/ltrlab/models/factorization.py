@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ltrlab.arrays import Floats, Ids, Ints, Seed
-from ltrlab.options import check_count, check_number
-from ltrlab.progress import progress
-from ltrlab.slates import check_ids
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.checks import check_ids
+from ltrlab.core.options import check_count, check_number
+from ltrlab.core.progress import progress
 
 Factors = NDArray[np.float32]
 BATCH = 256

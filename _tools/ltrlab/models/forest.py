@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 from ltrlab.models.tree import Tree
 
 Nodes = NDArray[np.uint32]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import expit as sigmoid
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 from ltrlab.losses.pair_kernels import Pairs
 
 

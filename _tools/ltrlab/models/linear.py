@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.options import check_number
 from ltrlab.losses.base import Loss
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.models.base import Ranker
 from ltrlab.models.optimisers import adam, lbfgs
-from ltrlab.options import check_number
 
 
 def standardise(features: Floats, order: Ints) -> tuple[Floats, Floats, Floats]:

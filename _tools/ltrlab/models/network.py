@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.arrays import Floats, Ids, Seed
+from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.checks import check_column
+from ltrlab.core.options import check_count, check_number
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.ranking import ndcg
 from ltrlab.models.base import Ranker
 from ltrlab.models.linear import standardise
 from ltrlab.models.optimisers import adam
-from ltrlab.options import check_count, check_number
-from ltrlab.slates import check_column
 
 
 class Layers(NamedTuple):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from ltrlab.arrays import Floats, Seed
+from ltrlab.core.arrays import Floats, Seed
+from ltrlab.core.slates import Slates
 from ltrlab.losses.base import Derivatives, Loss
-from ltrlab.slates import Slates
 
 
 class Units(NamedTuple):

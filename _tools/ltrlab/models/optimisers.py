@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
-from ltrlab.arrays import Floats
-from ltrlab.progress import progress
+from ltrlab.core.arrays import Floats
+from ltrlab.core.progress import progress
 
 
 def lbfgs(

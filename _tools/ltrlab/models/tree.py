@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
-from ltrlab.arrays import Floats, Ints
+from ltrlab.core.arrays import Floats, Ints
 from ltrlab.models.binning import Binned, Codes
 
 Rows = NDArray[np.uint32]

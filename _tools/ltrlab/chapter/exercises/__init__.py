@@ -2,7 +2,7 @@
 
 from ltrlab.chapter.exercises import foundations, pairs_and_lists, practice
 from ltrlab.chapter.exercises.checker import Answer
-from ltrlab.options import check_choice
+from ltrlab.core.options import check_choice
 
 EXERCISES = foundations.EXERCISES | pairs_and_lists.EXERCISES | practice.EXERCISES
 

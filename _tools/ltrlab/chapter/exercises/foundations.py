@@ -5,12 +5,12 @@ from scipy.special import expit as sigmoid
 from scipy.special import logit
 from scipy.stats import rankdata
 
-from ltrlab.arrays import Floats
-from ltrlab.calibration import undo_downsampling
 from ltrlab.chapter.exercises.checker import Exercise
+from ltrlab.core.arrays import Floats
 from ltrlab.losses.pointwise import cross_entropy
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.ranking import dcg, ndcg
+from ltrlab.models.calibrators import undo_downsampling
 
 
 def _down(labels: Floats) -> Floats:

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit as sigmoid
 
-from ltrlab.arrays import Floats
 from ltrlab.chapter import worked
 from ltrlab.chapter.exercises.checker import Exercise
+from ltrlab.core.arrays import Floats
 from ltrlab.losses.confusion import confidence, invert_confusion
 from ltrlab.losses.listwise import Softmax, softmax
 from ltrlab.metrics.gains import discount

@@ -6,8 +6,8 @@ from scipy.special import expit as sigmoid
 from scipy.stats import sem
 
 from ltrlab.chapter.exercises.checker import Exercise
+from ltrlab.core.slates import group
 from ltrlab.losses.listwise import ListCE, Softmax
-from ltrlab.slates import group
 
 EXERCISES = {
     "gap_error": Exercise(

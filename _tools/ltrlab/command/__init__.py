@@ -1,0 +1,1 @@
+"""The `ltr-demo` command."""

@@ -1,0 +1,1 @@
+"""Rows grouped into slates, and the checks, sorting and threads that everything else stands on."""

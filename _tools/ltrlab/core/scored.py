@@ -1,0 +1,35 @@
+"""Labels and scores, checked and laid out slate by slate."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from ltrlab.core.arrays import Floats, Ids
+from ltrlab.core.checks import check_column, check_weights
+from ltrlab.core.slates import Slates, group
+
+
+class Scored(NamedTuple):
+    """Checked columns, laid out slate by slate."""
+
+    slates: Slates
+    labels: Floats
+    scores: Floats
+    weights: Floats
+
+
+def check_scored(
+    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None, weights: ArrayLike | None = None
+) -> Scored:
+    """Check the arguments of a loss, and group them by slate."""
+    slates, grades, values = check_labels_and_scores(labels, scores, qid)
+    return Scored(slates, grades, values, slates.gather(check_weights(weights, slates.n_rows)))
+
+
+def check_labels_and_scores(
+    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None
+) -> tuple[Slates, Floats, Floats]:
+    grades = check_column("labels", labels, signed=False)
+    values = check_column("scores", scores, len(grades))
+    slates = group(qid, len(grades))
+    return slates, slates.gather(grades), slates.gather(values)

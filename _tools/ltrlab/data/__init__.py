@@ -1,1 +1,0 @@
-"""The real data sets, and readers of users' files."""
