@@ -85,7 +85,9 @@ def test_tuning_picks_the_best_setting_and_the_table_shows_its_numbers():
     )
     auc = ltr.auc(DATA.labels, DATA.feature("good"), DATA.qid)
     row = result.table().loc["tuned", ["NDCG@3", "gap", "low", "high", "AUC"]]
-    assert row.tolist() == pytest.approx([good.mean(), *ltr.mean_interval(good - noise), auc])
+    gap, _, high = ltr.mean_interval(good - noise)
+    margin = result.widening * (high - gap)
+    assert row.tolist() == pytest.approx([good.mean(), gap, gap - margin, gap + margin, auc])
 
 
 @pytest.mark.parametrize("max_grade", [4, 8])
@@ -99,7 +101,7 @@ def test_the_verdict_tells_ties_from_wins():
     verdict = ltr.compare({"bad": BAD, "one": GOOD, "twin": GOOD}, DATA).verdict()
     assert verdict.startswith("one has the highest NDCG@10")
     assert "It ties with twin:" in verdict
-    assert verdict.endswith("It beats bad.")
+    assert verdict.endswith("It beats bad. The baseline, bad, loses to one and twin.")
 
 
 def test_the_verdict_says_when_nothing_beats_the_baseline():

@@ -1,6 +1,9 @@
 """A 95% interval should hold the true mean about 95 times in 100."""
 
+from itertools import combinations
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -58,3 +61,42 @@ def test_an_interval_formats_with_signs():
 def test_unusable_values_are_refused(values):
     with pytest.raises(ValueError, match="one finite number a slate"):
         ltr.mean_interval(values)
+
+
+@pytest.mark.parametrize("shape", SAMPLES)
+@pytest.mark.parametrize("n_slates", [12, 100])
+def test_the_gaps_among_eight_equal_rankers_all_hold_zero_at_once(shape, n_slates):
+    rng, trials = np.random.default_rng(0), 100
+    misses = 0
+    for _ in range(trials):
+        rankers = [SAMPLES[shape](rng, n_slates) for _ in range(8)]
+        found = ltr.mean_intervals(dict(enumerate(a - b for a, b in combinations(rankers, 2))))
+        misses += not all(interval.is_tie for interval in found.values())
+    assert misses <= stats.binom.ppf(0.99, trials, 0.05)
+
+
+def test_independent_columns_get_sidaks_width_and_copies_cost_nothing():
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(1000, 10)))
+    mean, _, high = ltr.mean_intervals(values)[0]
+    sidak = stats.norm.ppf((1 + 0.95**0.1) / 2)
+    assert high - mean == pytest.approx(sidak * values[0].sem(), rel=0.05)
+    copies = ltr.mean_intervals(dict.fromkeys("abc", values[0]))
+    assert copies["c"] == pytest.approx(ltr.mean_interval(values[0]))
+
+
+def test_copies_of_a_slate_in_one_cluster_are_no_new_evidence():
+    values = np.random.default_rng(0).normal(size=40)
+    found = ltr.mean_intervals({"x": values.repeat(9)}, clusters=np.arange(40).repeat(9))
+    assert found["x"] == pytest.approx(ltr.mean_interval(values))
+
+
+def test_weights_move_the_mean_and_a_weight_of_zero_drops_the_slate():
+    values = [1.0, 2, 3, 4, 5, 6, 100]
+    assert ltr.mean_intervals({"x": values}, weights=[3, 1, 0, 0, 0, 0, 0])["x"].mean == 1.25
+    dropped = ltr.mean_intervals({"x": values}, weights=[2] * 6 + [0])["x"]
+    assert dropped == pytest.approx(ltr.mean_interval(values[:6]))
+
+
+def test_more_intervals_need_more_slates():
+    assert ltr.mean_intervals(pd.DataFrame(np.ones((10, 28))))[0].is_tie
+    assert not ltr.mean_intervals(pd.DataFrame(np.ones((11, 28))))[0].is_tie

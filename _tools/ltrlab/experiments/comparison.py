@@ -14,12 +14,12 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import RankingData
-from ltrlab.core.options import check_choice, check_count
+from ltrlab.core.options import check_count
 from ltrlab.core.progress import progress
 from ltrlab.core.slates import Slates, group
 from ltrlab.experiments.contestants import Contestant
-from ltrlab.experiments.intervals import FEWEST_SLATES, Interval, mean_interval
 from ltrlab.experiments.splits import deal_slates
+from ltrlab.experiments.standings import Standings
 from ltrlab.experiments.summary import LeakageWarning, shared_ids_note
 from ltrlab.losses.base import Loss
 from ltrlab.metrics.calibration import calibration_error
@@ -30,8 +30,8 @@ from ltrlab.models.baselines import FeatureRanker
 ENOUGH_SLATES = 2000  # from here on one fold is a large enough test, and a fifth of the work
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Comparison(Standings):
     """Every ranker's scores on slates that it never trained or tuned on.
 
     Attributes:
@@ -53,62 +53,14 @@ class Comparison:
     calibration: dict[str, float]
     best_features: tuple[str, ...]
 
-    def per_slate(self, name: str) -> pd.Series:
-        """One ranker's NDCG on each slate."""
-        check_choice("ranker", name, self.scores.columns)
-        scores = self.scores[name]
-        return ndcg(self.labels, scores, self.slates, k=self.k, gain=self.gain, per_slate=True)
-
-    def gap(self, name: str, baseline: str) -> Interval:
-        """How far one ranker's NDCG is above another's, paired by slate."""
-        return mean_interval(self.per_slate(name) - self.per_slate(baseline))
-
     def table(self, baseline: str | None = None) -> pd.DataFrame:
-        """NDCG, its gap to `baseline` with the 95% interval, AUC and calibration error.
-
-        The baseline is "best feature" if there is one, or else the first ranker.
-        """
+        """The measure, its gap to `baseline` with the interval, AUC and calibration error."""
         has_auc = self.slates.varies(self.slates.gather(np.sign(self.labels))).any()
-        rows = {}
-        for name, scores in self.scores.items():
-            gap = self.gap(name, self._baseline(baseline))
-            rows[name] = {
-                f"NDCG@{self.k}": self.per_slate(name).mean(),
-                **dict(zip(("gap", "low", "high"), gap)),
-                "AUC": auc(self.labels, scores, self.slates) if has_auc else np.nan,
-                "calibration error": self.calibration[name],
-            }
-        return pd.DataFrame.from_dict(rows, orient="index")
-
-    def verdict(self, baseline: str | None = None) -> str:
-        """Who leads, who ties with the leader, and whether the leader beats the baseline."""
-        baseline = self._baseline(baseline)
-        means = {name: self.per_slate(name).mean() for name in self.scores}
-        leader, *others = sorted(means, key=lambda name: -round(means[name], 9))
-        said = f"{leader} has the highest NDCG@{self.k}, {means[leader]:.4f}."
-        n_slates = self.per_slate(leader).count()
-        if n_slates < FEWEST_SLATES:
-            return f"{said} With {n_slates} scored slates that is no evidence: test on more."
-        tied = [name for name in others if self.gap(leader, name).is_tie]
-        beaten = [name for name in others if name not in tied]
-        if tied:
-            said += f" It ties with {_in_words(tied)}: the 95% interval of the gap includes 0."
-        if beaten:
-            said += f" It beats {_in_words(beaten)}."
-        if baseline not in beaten:
-            # A steadier ranker can beat a baseline that the leader only ties with.
-            above = [name for name in others if self.gap(name, baseline).low > 0]
-            if above:
-                said += f" The baseline, {baseline}, loses to {_in_words(above)}."
-            else:
-                said += f" Nothing is shown to beat the baseline, {baseline}."
-        return said
-
-    def _baseline(self, baseline: str | None) -> str:
-        if baseline is None:
-            return "best feature" if "best feature" in self.scores else self.scores.columns[0]
-        check_choice("baseline", baseline, self.scores.columns)
-        return baseline
+        aucs = {
+            name: auc(self.labels, scores, self.slates) if has_auc else np.nan
+            for name, scores in self.scores.items()
+        }
+        return super().table(baseline).assign(AUC=aucs, **{"calibration error": self.calibration})
 
 
 def compare(
@@ -165,7 +117,14 @@ def compare(
     top = max(data.labels.max(), labels.max())
     errors = {name: _calibration(grids[name][0], labels, table[name], top) for name in grids}
     slates = group(judged.qid[scored], len(labels))
-    return Comparison(table, labels, slates, seconds, protocol, k, gain, errors, tuple(picks))
+    quality = pd.DataFrame({n: metric(labels, table[n], slates, per_slate=True) for n in grids})
+    return Comparison(
+        measure=f"NDCG@{k}", quality=quality,
+        baseline="best feature" if "best feature" in grids else next(iter(grids)),
+        widening=1.2 if len(folds) > 1 else 1.0, scores=table, labels=labels, slates=slates,
+        seconds=seconds, protocol=protocol, k=k, gain=gain, calibration=errors,
+        best_features=tuple(picks),
+    )  # fmt: skip
 
 
 def tune(
@@ -236,7 +195,3 @@ def _calibration(ranker: Ranker, labels: Floats, scores: pd.Series, top: float) 
     read = (ranker.loss or Loss()).expected_labels
     top = max(top, read(np.array([np.inf]), top)[0])  # its scale may pass the labels that occur
     return calibration_error(labels / top, read(scores.to_numpy(), top) / top)
-
-
-def _in_words(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,18 +1,30 @@
-"""How sure can we be of a mean over slates?"""
+"""How sure can we be of a mean over slates, and of several means at once?"""
 
-from typing import NamedTuple
+import math
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
 
-from ltrlab.core.arrays import Seed
+from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.checks import check_ids, check_weights
 
-FEWEST_SLATES = 6  # five wins out of five happen by luck, one way or the other, once in 16
+Name = TypeVar("Name", bound=Hashable)
+
+LEVEL = 0.95
+RESAMPLES = 2000
+DRAWS_AT_ONCE = 2_000_000
 
 
 class Interval(NamedTuple):
-    """A mean and its 95% interval. Formats as "+0.012 [+0.003, +0.021]"."""
+    """A mean and its 95% interval, from `low` to `high`.
+
+    Example:
+        >>> f"{Interval(0.012, 0.003, 0.021)}"
+        '+0.012 [+0.003, +0.021]'
+    """
 
     mean: float
     low: float
@@ -29,32 +41,115 @@ class Interval(NamedTuple):
 
 
 def mean_interval(per_slate: ArrayLike, random_state: Seed = 0) -> Interval:
-    """The mean of one value a slate, with a 95% bootstrap interval.
+    """The mean of one value a slate, with a 95% bootstrap interval: `mean_intervals` of one column.
 
-    The interval is widened to Student's on any side where that reaches further.
-
-    Pass two rankers' per-slate differences for a paired interval. NaN marks a slate that the metric
-    skipped, and is left out. With fewer than six slates the bounds are NaN.
+    Args:
+        per_slate: a metric's values, or two rankers' differences for a paired interval. NaN marks a
+            skipped slate. With fewer than six slates the bounds are NaN.
+        random_state: seeds the resampling; 0 by default.
 
     Example:
         >>> mean_interval([0.1, 0.3, 0.2, 0.2, 0.1, 0.3]).is_tie
         False
     """
-    values = np.asarray(per_slate, dtype=float)
-    if values.ndim != 1 or np.isnan(values).all() or np.isinf(values).any():
-        raise ValueError("per_slate must hold one finite number a slate, or NaN for a skipped one")
-    values = np.sort(values[~np.isnan(values)])  # so that the slates' order moves nothing
-    n = len(values)
-    if n < FEWEST_SLATES:
-        return Interval(float(values.mean()), np.nan, np.nan)
-    mean, t = float(values.mean()), stats.t.ppf(0.975, n - 1)
-    # Plain percentiles are too narrow on few slates; this is Hesterberg's (2015) expansion.
-    level = 2 * stats.norm.cdf(np.sqrt(n / (n - 1)) * t) - 1
-    bounds = stats.bootstrap(
-        (values,), np.mean, n_resamples=2000, batch=max(1, 2_000_000 // n),
-        confidence_level=level, method="percentile", rng=random_state,
-    ).confidence_interval  # fmt: skip
-    # Where two rankers differ on a few slates only, the bootstrap alone covers about 91%.
-    margin = t * values.std(ddof=1) / np.sqrt(n)
-    low, high = min(bounds.low, mean - margin), max(bounds.high, mean + margin)
-    return Interval(mean, float(low), float(high))
+    return mean_intervals({"only": per_slate}, random_state)["only"]
+
+
+def mean_intervals(
+    per_slate: pd.DataFrame | Mapping[Name, ArrayLike],
+    random_state: Seed = 0,
+    *,
+    weights: ArrayLike | None = None,
+    clusters: Ids | None = None,
+) -> dict[Name, Interval]:
+    """Each column's mean, with intervals that all hold at once 95% of the time.
+
+    This is the max-t bootstrap: resample the slates, note how many standard errors the furthest
+    mean has moved, and give every interval the number that is passed one time in twenty. No
+    interval is narrower than Student's.
+
+    Args:
+        per_slate: a frame or a dict of columns, with one row a slate. Series are matched by their
+            index. NaN marks a skipped slate. One column needs six slates and 28 need eleven; with
+            fewer the bounds are NaN.
+        random_state: seeds the resampling; 0 by default.
+        weights: each slate's weight in the means; equal by default.
+        clusters: an id for each slate, such as its user's. Slates that share one are resampled
+            together. By default each slate stands alone.
+
+    Example:
+        >>> gaps = {"steady": [0.1, 0.2] * 10, "erratic": [0.9, -0.6] * 10}
+        >>> {name: interval.is_tie for name, interval in mean_intervals(gaps).items()}
+        {'steady': False, 'erratic': True}
+    """
+    from scipy.special import stdtrit
+
+    names, values = _checked(per_slate)
+    weight = check_weights(weights, len(values))[:, None] * ~np.isnan(values)
+    if not weight.any(axis=0).all():
+        raise ValueError("weights are 0 on every slate that has a value; give some slate a weight")
+    values, weight = np.nan_to_num(values), weight / weight.sum(axis=0)
+    means = _exact_sums(weight * values)
+    residual = weight * (values - means)
+    if clusters is not None:
+        ids = pd.factorize(check_ids(clusters, len(values), "clusters"))[0]
+        residual, weight = (
+            pd.DataFrame(a).groupby(ids).sum().to_numpy() for a in (residual, weight)
+        )
+    counts = np.count_nonzero(weight, axis=0)
+    enough = counts >= fewest_slates(len(names))
+    margins = np.full(len(names), np.nan)
+    if enough.any():
+        residual, weight, n = residual[:, enough], weight[:, enough], counts[enough]
+        student = stdtrit(n - 1, (1 + LEVEL) / 2) * np.sqrt(n / (n - 1))
+        reach = np.quantile(_largest_t(residual, weight, random_state), LEVEL)
+        margins[enough] = np.maximum(reach, student) * np.sqrt(_exact_sums(residual**2))
+    return {
+        name: Interval(mean, mean - margin, mean + margin)
+        for name, mean, margin in zip(names, means.tolist(), margins.tolist())
+    }
+
+
+def fewest_slates(n_intervals: int) -> int:
+    """On fewer slates than this, luck too often hands one of the comparisons every slate."""
+    return math.ceil(math.log2(2 * max(n_intervals, 1) / (1 - LEVEL)))
+
+
+def _largest_t(residual: Floats, weight: Floats, random_state: Seed) -> Floats:
+    """For each resample of the rows, the most standard errors by which any mean has moved."""
+    # Sorted, so that the slates' order moves nothing.
+    order = np.lexsort(np.c_[weight, residual].astype(np.float32).T)
+    order = order[weight[order].any(axis=1)]
+    r, w, n = residual[order], weight[order], len(order)
+    terms = np.stack([r, w, r * r, r * w, w * w])
+    # A resample that misses the few slates on which two rankers differ has no spread at all.
+    least_variance = (r * r).sum(axis=0) / 4 + 1e-300
+    rng, batch, largest = np.random.default_rng(random_state), max(1, DRAWS_AT_ONCE // n), []
+    for done in range(0, RESAMPLES, batch):
+        draws = rng.integers(n, size=(min(batch, RESAMPLES - done), n))
+        times_drawn = np.array([np.bincount(drawn, minlength=n) for drawn in draws], float)
+        moved, total, rr, rw, ww = times_drawn @ terms
+        shift = moved / np.where(total > 0, total, 1)
+        variance = np.maximum(rr - 2 * shift * rw + shift**2 * ww, least_variance)
+        largest.append(np.max(np.abs(moved) / np.sqrt(variance), axis=1))
+    return np.concatenate(largest)
+
+
+def _exact_sums(columns: Floats) -> Floats:
+    """Each column's sum, the same in any order of the rows."""
+    return np.array([math.fsum(column) for column in columns.T.tolist()])
+
+
+def _checked(per_slate: Any) -> tuple[list[Any], Floats]:
+    """The columns' names, and their values side by side."""
+    problem = (
+        "per_slate must hold one finite number a slate in each column, or NaN for a skipped one"
+    )
+    try:
+        names, columns = zip(*per_slate.items())
+        values = pd.DataFrame(dict(enumerate(columns))).to_numpy(float)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"{problem}: {error}") from None
+    if np.isnan(values).all(axis=0).any() or np.isinf(values).any():
+        raise ValueError(problem)
+    return list(names), values

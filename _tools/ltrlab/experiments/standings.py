@@ -1,0 +1,128 @@
+"""Rankers measured on the same slates: their gaps, who beats whom, and the verdict in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ltrlab.core.arrays import Floats
+from ltrlab.core.options import check_choice
+from ltrlab.experiments.intervals import Interval, fewest_slates, mean_intervals
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Standings:
+    """Several rankers' quality on the same slates.
+
+    `gap`, `table`, `wins` and `verdict` read one set of intervals, which hold together over every
+    pair of rankers. So the leader may be picked after the results are in.
+
+    Attributes:
+        measure: what is measured, such as "NDCG@10".
+        quality: the measure, with one column a ranker and one row a slate; NaN if it is skipped.
+        baseline: the ranker that gaps are measured from, unless another is asked for.
+        weights: each slate's weight, if they differ.
+        clusters: each slate's user or the like, if slates are not independent.
+        widening: what the intervals' widths are multiplied by, for slates that were cross-validated.
+    """
+
+    measure: str
+    quality: pd.DataFrame
+    baseline: str
+    weights: Floats | None = None
+    clusters: NDArray[Any] | None = None
+    widening: float = 1.0
+
+    def per_slate(self, name: str) -> pd.Series:
+        """One ranker's measure on each slate."""
+        check_choice("ranker", name, self.quality.columns)
+        return self.quality[name]
+
+    def gap(self, name: str, baseline: str) -> Interval:
+        """How far one ranker is above another, paired by slate, allowing for every other pair."""
+        for ranker in (name, baseline):
+            check_choice("ranker", ranker, self.quality.columns)
+        return self._every_gap.get((name, baseline), Interval(0.0, 0.0, 0.0))
+
+    def gaps(self, pairs: Iterable[Pair]) -> dict[Pair, Interval]:
+        """Intervals that hold together over these (ranker, baseline) pairs alone.
+
+        They are narrower than `gap`'s, and honest only if the pairs were chosen before the results.
+        """
+        differences = {(a, b): (self.per_slate(a) - self.per_slate(b)).round(12) for a, b in pairs}
+        if not differences:
+            return {}
+        found = mean_intervals(differences, weights=self.weights, clusters=self.clusters)
+        margins = {pair: self.widening * (gap.high - gap.mean) for pair, gap in found.items()}
+        return {
+            pair: Interval(mean, mean - margins[pair], mean + margins[pair])
+            for pair, (mean, _, _) in found.items()
+        }
+
+    def wins(self) -> list[Pair]:
+        """Every (better, worse) pair whose interval lies above 0, from the leader down."""
+        return [pair for pair in combinations(self._ranking, 2) if self.gap(*pair).low > 0]
+
+    def table(self, baseline: str | None = None) -> pd.DataFrame:
+        """Each ranker's mean, and its `gap` to the baseline with an interval from `low` to `high`."""
+        baseline = self._baseline(baseline)
+        rows = {name: (mean, *self.gap(name, baseline)) for name, mean in self._means.items()}
+        columns = [self.measure, "gap", "low", "high"]
+        return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    def verdict(self, baseline: str | None = None) -> str:
+        """Who leads, whom it beats or ties with, and who beats the baseline."""
+        baseline = self._baseline(baseline)
+        leader, *others = self._ranking
+        said = f"{leader} has the highest {self.measure}, {self._means[leader]:.4f}."
+        if not others:
+            return said
+        if np.isnan(self.gap(leader, others[0]).low):
+            needed = fewest_slates(len(self._every_gap) // 2)
+            units = "scored slates" if self.clusters is None else "groups of slates"
+            return f"{said} With fewer than {needed} {units} that is no evidence: test on more."
+        wins = self.wins()
+        if tied := [name for name in others if (leader, name) not in wins]:
+            said += f" It ties with {in_words(tied)}: the interval of the gap includes 0."
+        if beaten := [name for name in others if (leader, name) in wins]:
+            said += f" It beats {in_words(beaten)}."
+        # A steadier ranker can beat a baseline that the leader only ties with.
+        above = [better for better, worse in wins if worse == baseline]
+        if not above:
+            said += f" Nothing is shown to beat the baseline, {baseline}."
+        elif above != [leader]:
+            said += f" The baseline, {baseline}, loses to {in_words(above)}."
+        return said
+
+    @cached_property
+    def _means(self) -> dict[str, float]:
+        weights = np.ones(len(self.quality)) if self.weights is None else self.weights
+        totals = self.quality.mul(weights, axis=0).sum()
+        return (totals / self.quality.notna().mul(weights, axis=0).sum()).to_dict()
+
+    @cached_property
+    def _ranking(self) -> list[str]:
+        return sorted(self._means, key=lambda name: -round(self._means[name], 9))
+
+    @cached_property
+    def _every_gap(self) -> dict[Pair, Interval]:
+        gaps = self.gaps(combinations(self.quality.columns, 2))
+        turned = {(b, a): Interval(-m, -high, -low) for (a, b), (m, low, high) in gaps.items()}
+        return gaps | turned
+
+    def _baseline(self, baseline: str | None) -> str:
+        if baseline is None:
+            return self.baseline
+        check_choice("baseline", baseline, self.quality.columns)
+        return baseline
+
+
+def in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))
