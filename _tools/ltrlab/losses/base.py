@@ -1,12 +1,14 @@
 """The contract that every loss keeps, and sums of losses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit as sigmoid
 
-from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
 from ltrlab.core.options import check_number
 from ltrlab.core.scored import Scored, check_scored
 from ltrlab.core.slates import Slates
@@ -39,6 +41,20 @@ class Loss:
     def sets_level(self) -> bool:
         """False if the loss has no opinion on how high the scores are, only on their order."""
         return True
+
+    @property
+    def level_drifts(self) -> bool:
+        """True if a part of the loss sets the level while another is blind to it."""
+        return False
+
+    @property
+    def lists_pairs(self) -> bool:
+        """True if the loss is logistic in weighted pairs, and can list them."""
+        return False
+
+    def bind(self, slates: Slates, labels: Floats, weights: Floats) -> "Bound":
+        """The loss on checked rows that lie slate by slate, as a function of their scores."""
+        return Bound(self, slates, labels, weights)
 
     def value(
         self,
@@ -120,6 +136,29 @@ class Loss:
     __rmul__ = __mul__
 
 
+class Bound:
+    """A loss on fixed rows, as a function of their scores."""
+
+    def __init__(self, loss: Loss, slates: Slates, labels: Floats, weights: Floats) -> None:
+        self.loss, self.rows = loss, Scored(slates, labels, labels, weights)
+
+    def value(self, scores: Floats, rng: Seed) -> float:
+        rows = self.rows._replace(scores=scores)
+        return self.loss.grouped_value(rows, np.random.default_rng(rng))
+
+    def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
+        rows = self.rows._replace(scores=scores)
+        return self.loss.grouped_gradients(rows, np.random.default_rng(rng))
+
+    def pair_hessians(self, scores: Floats, rng: Seed) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Batches of (better row, worse row, the pair's Hessian), if the loss `lists_pairs`."""
+        loss: Any = self.loss
+        rows = self.rows._replace(scores=scores)
+        for better, worse, weight in loss.pair_batches(rows, np.random.default_rng(rng)):
+            wrong = sigmoid(loss.slope * (scores[worse] - scores[better]))
+            yield better, worse, loss.slope**2 * weight * wrong * (1 - wrong)
+
+
 def check_loss(loss: object) -> None:
     if not isinstance(loss, Loss):
         raise ValueError(f"loss={loss!r} is not a loss; pass one such as LambdaRank()")
@@ -143,6 +182,10 @@ class Sum(Loss):
     @property
     def sets_level(self) -> bool:
         return any(loss.sets_level for factor, loss in self.terms if factor > 0)
+
+    @property
+    def level_drifts(self) -> bool:
+        return self.sets_level
 
     def expected_labels(self, scores: Floats, top: float) -> Floats:
         _, leading = max(self.terms, key=lambda term: term[1].sets_level)

@@ -30,6 +30,10 @@ class PairLoss(Loss):
     def sets_level(self) -> bool:
         return False
 
+    @property
+    def lists_pairs(self) -> bool:
+        return True
+
     def pair_batches(self, rows: Scored, rng: np.random.Generator) -> Iterator[Pairs]:
         """All the pairs, in batches of at most one a row, so that memory stays linear."""
         raise NotImplementedError
