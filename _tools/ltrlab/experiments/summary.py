@@ -28,16 +28,29 @@ class Summary:
     nothing_to_learn: int
     nothing_relevant: int
     notes: tuple[str, ...]
+    feature_names: tuple[str, ...]
 
     def __str__(self) -> str:
         counts = ", ".join(f"{label}: {rows:,}" for label, rows in self.label_counts.items())
         lines = [
             f"{self.rows:,} rows, {self.slates:,} slates, {self.features:,} features",
+            f"features: {_named(self.feature_names)}",
             f"rows by label: {counts}",
             f"slates with nothing to learn from (all labels equal): {self.nothing_to_learn:,}",
             f"slates left out of the metrics (all labels 0): {self.nothing_relevant:,}",
         ]
         return "\n".join(lines + [f"note: {note}" for note in self.notes])
+
+
+def _named(names: tuple[str, ...]) -> str:
+    """Every name, with a LETOR file's runs of numbers shortened, as in "1 to 46"."""
+    runs: list[list[str]] = []
+    for name in names:
+        if runs and name.isdecimal() and runs[-1][-1] == str(int(name) - 1):
+            runs[-1][1:] = [name]
+        else:
+            runs.append([name if name.isprintable() else repr(name)])
+    return ", ".join(map(" to ".join, runs))
 
 
 class LeakageWarning(UserWarning):
@@ -55,7 +68,9 @@ def shared_ids_note(test: RankingData, train: RankingData) -> str | None:
 
 
 def describe(data: RankingData, train: RankingData | None = None) -> Summary:
-    """Count rows, slates and labels. For a test set, pass `train` to be told of shared slate ids.
+    """Count rows, slates and labels, and name the features.
+
+    For a test set, pass `train` (None by default) to be told of shared slate ids.
 
     Example:
         >>> describe(RankingData(np.eye(3), np.array([1, 0, 0]), np.array([7, 7, 8]))).slates
@@ -73,4 +88,5 @@ def describe(data: RankingData, train: RankingData | None = None) -> Summary:
         notes += (note,)
     grouped = slates.gather(labels)
     flat, empty = int((~slates.varies(grouped)).sum()), int((slates.sum(grouped) == 0).sum())
-    return Summary(len(labels), len(slates), data.features.shape[1], counts, flat, empty, notes)
+    names = data.feature_names
+    return Summary(len(labels), len(slates), len(names), counts, flat, empty, notes, names)

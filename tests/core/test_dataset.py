@@ -1,0 +1,81 @@
+"""What travels with the features, and how places are told from grades."""
+
+import numpy as np
+import pytest
+
+import ltr_demo as ltr
+from ltrlab.core.places import grades_from_places, looks_like_places
+
+ROWS = np.arange(40.0)
+DATA = ltr.RankingData(
+    np.column_stack([ROWS, ROWS % 2, 1 - ROWS % 2]), ROWS % 2, ROWS // 4,
+    ("Row", "side=odd", "side=even"), columns={"user": [f"u{n:g}" for n in ROWS], "side": ROWS % 2},
+    weights=2 * ROWS, positions=ROWS % 4, categories={"side": ("odd", "even")},
+)  # fmt: skip
+
+
+def test_carried_columns_follow_their_rows_through_a_split():
+    for part in ltr.split_by_slate(DATA):
+        rows = part.column("ROW")
+        assert part.column("User").tolist() == [f"u{n:g}" for n in rows]
+        assert (part.weights.tolist(), part.positions.tolist()) == ([*2 * rows], [*rows % 4])
+
+
+def test_a_dropped_feature_is_carried_and_a_category_takes_its_flags_along():
+    assert DATA.without(["row"]).feature_names == ("side=odd", "side=even")
+    assert DATA.without(["row"]).column("Row").tolist() == ROWS.tolist()
+    plain = DATA.without(["side", "user"])
+    assert (plain.features.tolist(), plain.categories) == (ROWS[:, None].tolist(), {})
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        (lambda: DATA.column("day"), "no column is named 'day'"),
+        (lambda: DATA.without(["day"]), "no column is named 'day'"),
+        (lambda: DATA.without(["row", "side"]), "no features but"),
+        (lambda: DATA.with_best("low"), "best='low' is unknown"),
+        (lambda: ltr.RankingData([[1]], [1], [1], columns={"day": [1, 2]}), "day has shape"),
+        (lambda: grades_from_places(np.array([1.0, 2, 0, 0]), np.zeros(4)), "lowest label is 0"),
+        (lambda: grades_from_places(np.array([9.6, 9.8]), np.zeros(2)), "lowest label is 9.6"),
+    ],
+)
+def test_mistakes_are_refused(call, expected):
+    with pytest.raises(ValueError, match=expected):
+        call()
+
+
+@pytest.mark.parametrize(
+    "race",
+    [
+        [1, 2], [4, 2, 3, 1], [1, 1, 3, 4], [1, 2, 2, 3], [1.5, 1.5, 3, 4], [1, 1, 3, 3, 5, 5],
+        [1, 2, 3, 4, 4, 4, 4, 4], [1, 2, 3, 99, 99], [1, 2, 3, 7],
+    ],
+)  # fmt: skip
+def test_places_are_recognised(race):
+    assert looks_like_places(np.tile(race, 30), np.arange(30).repeat(len(race)))
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 5, 6, 8, 20])
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (0, 4), (1, 2), (1, 3), (1, 4), (1, 5), (1, 10)])
+def test_random_grades_are_not_places(size, low, high):
+    labels = np.random.default_rng(0).integers(low, high + 1, 300 * size)
+    assert not looks_like_places(labels, np.arange(300).repeat(size))
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_places_become_grades_once(first):
+    races = ltr.RankingData(np.eye(6), np.arange(6) + first, np.zeros(6))
+    graded = races.with_best("lowest").with_best("lowest")
+    assert graded.labels.tolist() == [4, 3, 2, 1, 0, 0]
+
+
+def test_stating_the_best_end_settles_the_doubt():
+    races = ltr.RankingData(np.eye(4), [1, 2, 3, 4], np.zeros(4))
+    assert races.may_be_places
+    assert not any(races.with_best(best).may_be_places for best in ("lowest", "highest"))
+
+
+def test_a_summary_names_the_features():
+    data = ltr.RankingData(np.eye(5), np.ones(5), np.ones(5), ("1", "2", "3", "5", "a\nb"))
+    assert "features: 1 to 3, 5, 'a\\nb'\n" in str(ltr.describe(data))
