@@ -24,7 +24,7 @@ book: $(INSTALLED) ## Build the site in _build/html from the stored outputs
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 lab: $(INSTALLED) ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter-lab notebooks
+	$(BIN)/jupyter-lab --config=.jupyter/jupyter_lab_config.py
 
 notebooks: $(INSTALLED) ## Rerun the notebooks, or those in NOTEBOOKS, and store their outputs
 	$(BIN)/python _tools/rerun_notebooks.py $(NOTEBOOKS)

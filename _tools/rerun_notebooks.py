@@ -14,6 +14,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from ltrlab.chapter.show import UNMET
+
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -47,11 +49,12 @@ def rerun(path: Path) -> str | None:
 
 
 def first_problem(notebook: nbformat.NotebookNode) -> str | None:
-    """The first error, or warning: a warning would store this machine's paths."""
+    """The first error, failed conclusion or warning: a warning would store this machine's paths."""
     for number, cell in enumerate(notebook.cells, start=1):
         for output in cell.get("outputs", []):
-            if output.output_type == "error" or output.get("name") == "stderr":
-                text = output.get("text") or "\n".join(output.traceback)
+            prose = output.get("data", {}).get("text/markdown", "")
+            if output.output_type == "error" or output.get("name") == "stderr" or UNMET in prose:
+                text = prose or output.get("text") or "\n".join(output.traceback)
                 lines = re.sub(r"\x1b\[[\d;]*m", "", text).strip().splitlines()
                 heading = f"cell {number}: {cell.source.splitlines()[0]}"
                 return "\n    ".join([heading, *lines[-TRACEBACK_LINES:]])

@@ -58,6 +58,14 @@ def test_a_second_rerun_changes_nothing(stored):
     assert stored.read_bytes() == before
 
 
+def test_a_slow_cell_stores_no_progress_and_shows_nbval_none(tmp_path):
+    impatient = "from ltrlab.chapter import waiting; waiting.PATIENCE = 0"
+    path = write_notebook(tmp_path / "slow.ipynb", SETUP, impatient, "import time; time.sleep(0.3)")
+    assert python(RERUN, path, cwd=tmp_path).returncode == 0
+    assert nbformat.read(path, as_version=4).cells[-1].outputs == []
+    assert python("-m", "pytest", "--nbval", path, cwd=tmp_path).returncode == 0
+
+
 def test_nbval_fails_exactly_the_cells_whose_numbers_changed(stored, tmp_path):
     notebook = nbformat.read(stored, as_version=4)
     for cell in notebook.cells[-len(OUTPUTS) :]:
@@ -70,7 +78,11 @@ def test_nbval_fails_exactly_the_cells_whose_numbers_changed(stored, tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("1 / 0", "ZeroDivisionError"), ("import warnings; warnings.warn('old')", "UserWarning")],
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("import warnings; warnings.warn('old')", "UserWarning"),
+        ("from ltr_demo import show; show.expect(False, 'BPR wins')", "BPR wins"),
+    ],
 )
 def test_a_failing_cell_is_named_and_nothing_is_stored(tmp_path, source, message):
     path = write_notebook(tmp_path / "broken.ipynb", "print('fine')", source)

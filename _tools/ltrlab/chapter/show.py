@@ -32,6 +32,7 @@ from matplotlib.ticker import FixedLocator
 
 from ltrlab.chapter.sliders import Panel, slider_figure
 from ltrlab.chapter.style import COLOURS, STYLE, rounded
+from ltrlab.chapter.waiting import report_slow_cells
 
 __all__ = ["COLOURS", "Panel", "expect", "figure", "say", "setup", "slider", "source", "table"]
 
@@ -40,10 +41,11 @@ UNMET = "**Your numbers differ from the text.**"
 
 
 def setup() -> None:
-    """Apply the book's figure style. Every notebook starts with this call."""
+    """Apply the book's figure style, and show slow cells' progress. Every notebook calls it."""
     # Loading the notebook's backend resets some settings, so it has to come first.
     plt.switch_backend(plt.get_backend())
     plt.rcParams.update(STYLE)
+    report_slow_cells()
 
 
 def say(text: str) -> None:

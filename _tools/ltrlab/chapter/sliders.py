@@ -84,7 +84,7 @@ def slider_figure(
             {"name": str(index), "data": _traces(each), "layout": _frame_layout(each)}
             for index, each in enumerate(frames)
         ],
-        "config": {"displayModeBar": False, "responsive": True},
+        "config": {"displayModeBar": False},
     }
 
 
