@@ -23,21 +23,33 @@ def _check_scored(labels: ArrayLike, scores: ArrayLike) -> tuple[Floats, Floats]
 
 
 def fit_platt(labels: ArrayLike, scores: ArrayLike) -> Calibrator:
-    """The map σ(a·s + b) with the least log loss: a BCE model whose one feature is the score."""
+    """The map σ(a·s + b) with the least log loss: a BCE model whose one feature is the score.
+
+    Scores far from all the rest, such as −1e9 on masked rows, get a rate of their own.
+
+    Example:
+        >>> fit_platt([0, 0, 1, 0, 1, 1], [1, 1, 1, 2, 2, 2])([1, 2]).round(3).tolist()
+        [0.333, 0.667]
+    """
     y, s = _check_scored(labels, scores)
     model = LinearRanker(BCE(), l2=0).fit(s[:, None], y, qid=None)
-    return partial(_along_sigmoid, model.coef_[0], model.intercept_)
+    return partial(_along_line, model)
 
 
 def fit_isotonic(labels: ArrayLike, scores: ArrayLike) -> Calibrator:
-    """The never-falling map from score to probability that lies closest to the labels."""
+    """The never-falling map from score to probability that lies closest to the labels.
+
+    Example:
+        >>> fit_isotonic([0, 1, 0, 1], [1, 2, 3, 4])([1, 2, 3, 4]).tolist()
+        [0.0, 0.5, 0.5, 1.0]
+    """
     y, s = _check_scored(labels, scores)
     steps = IsotonicRegression(out_of_bounds="clip").fit(s, y)
     return partial(_along_steps, steps)
 
 
-def _along_sigmoid(slope: float, offset: float, scores: ArrayLike) -> Floats:
-    return sigmoid(slope * check_column("scores", scores) + offset)
+def _along_line(model: LinearRanker, scores: ArrayLike) -> Floats:
+    return sigmoid(model.predict(check_column("scores", scores)[:, None]))
 
 
 def _along_steps(steps: IsotonicRegression, scores: ArrayLike) -> Floats:

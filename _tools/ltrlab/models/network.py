@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids, Seed
-from ltrlab.core.checks import check_column
+from ltrlab.core.checks import LARGEST, check_column
 from ltrlab.core.options import check_count, check_number
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.ranking import ndcg
 from ltrlab.models.base import Ranker
-from ltrlab.models.linear import standardise
 from ltrlab.models.optimisers import adam
+from ltrlab.models.scaling import Fence, find_fences, flag_strays, standardise
 
 
 class Layers(NamedTuple):
@@ -53,6 +53,7 @@ class _Network(Ranker):
     learning_rate: float
     l2: float
     random_state: Seed
+    fences_: tuple[Fence, ...] = ()
 
     def _fit_heads(
         self,
@@ -72,7 +73,8 @@ class _Network(Ranker):
             first._replace(loss=loss, labels=check_column("labels", own, signed=False)[order])
             for loss, own in zip(losses, labels)
         ]
-        standard, self.mean_, self.spread_ = standardise(matrix, order)
+        self.fences_ = find_fences(matrix)
+        standard, self.mean_, self.spread_ = standardise(flag_strays(matrix[order], self.fences_))
         n_rows, n_features = standard.shape
         row_hessians, self.units_ = np.transpose([head.units(rng) for head in objectives])
         start = Layers(
@@ -97,12 +99,15 @@ class _Network(Ranker):
         return self
 
     def _scores(self, features: ArrayLike) -> Floats:
-        matrix = self._fitted_features(features)
-        return self.units_ * forward(self.layers_, (matrix - self.mean_) / self.spread_)[1]
+        inputs = flag_strays(self._fitted_features(features), self.fences_)
+        _, scores = forward(self.layers_, (inputs - self.mean_) / self.spread_)
+        return (self.units_ * scores).clip(-LARGEST, LARGEST)
 
 
 class NetworkRanker(_Network):
     """One hidden layer of rectified units, trained on all slates at once by Adam.
+
+    Stray values, such as 9999 for "unknown", are flagged as in `LinearRanker`.
 
     Args:
         loss: `RankNet()` unless told.
@@ -111,7 +116,14 @@ class NetworkRanker(_Network):
         learning_rate: Adam's first rate.
         l2: the penalty on the weights, in rows, as in `LinearRanker`.
         random_state: seeds the first weights, the shuffle and the loss's noise.
+
+    Example:
+        >>> ranker = NetworkRanker().fit([[0], [1]], [0, 1], qid=["a", "a"])
+        >>> ranker.score([[0], [1]], [0, 1], qid=["a", "a"])
+        1.0
     """
+
+    default_loss = RankNet()
 
     def __init__(
         self,
@@ -139,7 +151,7 @@ class NetworkRanker(_Network):
         weights: ArrayLike | None = None,
     ) -> Self:
         """Fit to rows grouped by `qid`; `weights` go to the loss."""
-        loss = RankNet() if self.loss is None else self.loss
+        loss = self.default_loss if self.loss is None else self.loss
         return self._fit_heads([loss], features, [labels], qid, weights)
 
     def predict(self, features: ArrayLike) -> Floats:
