@@ -67,6 +67,7 @@ HONEST = {
     "lognormal": RNG.lognormal(0, 2, 5000),
     "counts": RNG.zipf(2.5, 5000),
     "mostly zero": RNG.lognormal(5, 1, 5000) * (RNG.random(5000) < 0.01),
+    "sparse": RNG.uniform(0.95, 1, 5000) * (RNG.random(5000) < 0.1),
     "two scales": np.r_[RNG.random(4000), RNG.uniform(100, 10_000, 1000)],
     "constant": np.ones(5000),
 }

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ltrlab.core.arrays import Floats
@@ -23,7 +22,7 @@ def check_column(
     """One finite float a row."""
     if getattr(getattr(values, "dtype", None), "kind", None) in ("M", "m"):
         times = np.asarray(values)  # a missing time would pass for a very early one
-        refuse_rows(name, times, pd.isna(times), "fill it in, or drop the row")
+        refuse_rows(name, times, _missing(times), "fill it in, or drop the row")
     try:
         # Numba compiles a read-only array, which pandas hands out, as another type.
         column = np.require(values, np.float64, ["C", "W", "E"])
@@ -75,17 +74,40 @@ def refuse_rows(name: str, column: NDArray[Any], bad: NDArray[np.bool_], advice:
 
 
 def check_ids(qid: Any, n_rows: int, name: str = "qid") -> NDArray[Any]:
-    # NumPy would turn a list of 1 and "1" into equal strings, and tuples into columns.
-    ids = np.asarray(pd.Series(qid) if isinstance(qid, list | tuple) else qid)
-    ids = _one_dimensional(name, ids)
+    if isinstance(qid, list | tuple):
+        import pandas as pd
+
+        # NumPy would turn a list of 1 and "1" into equal strings, and tuples into columns.
+        qid = pd.Series(qid)
+    ids = _one_dimensional(name, np.asarray(qid))
     if len(ids) != n_rows:
         advice = "give one id a row"
         if ids.dtype.kind in "iuf" and ids.sum() == n_rows:
             advice = "these look like group sizes; pass np.repeat(np.arange(len(sizes)), sizes)"
         raise ValueError(f"{name} has {len(ids):,} values for {n_rows:,} rows: {advice}")
     if ids.dtype.kind not in "iuUS":
-        refuse_rows(name, ids, pd.isna(ids), "every row needs an id; fill it in or drop the row")
+        refuse_rows(name, ids, _missing(ids), "every row needs an id; fill it in or drop the row")
     return ids
+
+
+def check_same_order(**columns: Any) -> None:
+    """Refuse pandas objects that hold the first one's rows in another order."""
+    (first, leader), *others = columns.items()
+    for name, other in others:
+        if not (hasattr(leader, "iloc") and hasattr(other, "iloc")):
+            continue
+        ours, theirs = leader.index, other.index
+        if len(ours) == len(theirs) and not ours.equals(theirs) and set(ours) == set(theirs):
+            raise ValueError(
+                f"{name} and {first} have the same index in different orders. To pair them by "
+                f"index pass {name}.loc[{first}.index]; to pair them by position, {name}.to_numpy()"
+            )
+
+
+def _missing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    import pandas as pd
+
+    return pd.isna(values)
 
 
 def _one_dimensional(name: str, values: NDArray[Any]) -> NDArray[Any]:

@@ -3,19 +3,19 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import issparse
 
 from ltrlab.core.arrays import Floats
 
 
 def feature_matrix(features: Any) -> Floats:
     """An array, a frame or a list of rows, as one matrix of floats."""
-    if issparse(features):
+    if hasattr(features, "toarray"):
         raise ValueError("features is a sparse matrix; pass features.toarray()")
-    if isinstance(features, pd.DataFrame):
+    if hasattr(features, "iloc") and features.ndim == 2:
+        from pandas.api.types import is_numeric_dtype
+
         for name, kind in features.infer_objects().dtypes.items():
-            if not pd.api.types.is_numeric_dtype(kind):
+            if not is_numeric_dtype(kind):
                 raise ValueError(f"feature {name!r} holds {kind}; encode it as numbers, or drop it")
         features = features.to_numpy(float, na_value=np.nan)
     matrix = np.asarray(features, float)

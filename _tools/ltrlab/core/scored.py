@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.checks import check_column, check_weights
+from ltrlab.core.checks import check_column, check_same_order, check_weights
 from ltrlab.core.slates import Slates, group
 
 
@@ -22,6 +22,7 @@ def check_scored(
     labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None, weights: ArrayLike | None = None
 ) -> Scored:
     """Check the arguments of a loss, and group them by slate."""
+    check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)
     slates, grades, values = check_labels_and_scores(labels, scores, qid)
     return Scored(slates, grades, values, slates.gather(check_weights(weights, slates.n_rows)))
 

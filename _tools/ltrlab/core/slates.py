@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ids, Ints
@@ -105,6 +104,8 @@ def group(qid: Ids | Slates | None, n_rows: int) -> Slates:
     firsts = ids[runs[:-1]]
     if ids.dtype.kind in "iu" and (firsts[1:] > firsts[:-1]).all():
         return Slates(firsts, runs)
+    import pandas as pd
+
     slate_of_run, distinct = pd.factorize(firsts)
     if len(distinct) == len(slate_of_run):
         return Slates(distinct, runs)

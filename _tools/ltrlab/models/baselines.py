@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.checks import LARGEST, check_column, check_ids
+from ltrlab.core.checks import LARGEST, check_ids
 from ltrlab.core.options import check_count
 from ltrlab.core.slates import group
 from ltrlab.metrics.ranking import NDCG_AT_10, Metric
@@ -14,14 +14,17 @@ from ltrlab.models.base import Ranker
 
 
 class RandomRanker(Ranker):
-    """Ties every item. As metrics average over ties, it scores a random order's exact mean."""
+    """Ties every item. As metrics average over ties, it scores a random order's exact mean.
+
+    Example:
+        >>> RandomRanker().fit([[5], [6]], [1, 0], qid=[7, 7]).predict([[5], [6]]).tolist()
+        [0.0, 0.0]
+    """
 
     takes_missing_values = True
 
     def fit(self, features: ArrayLike, labels: ArrayLike, qid: Ids | None) -> Self:
-        n_rows = len(self._features(features, fitting=True))
-        check_column("labels", labels, n_rows, signed=False)
-        group(qid, n_rows)
+        group(qid, len(self._labelled(features, labels, qid)[0]))
         return self
 
     def predict(self, features: ArrayLike) -> Floats:
@@ -53,8 +56,7 @@ class FeatureRanker(Ranker):
         *,
         metric: Metric = NDCG_AT_10,
     ) -> Self:
-        matrix = self._features(features, fitting=True)
-        labels = check_column("labels", labels, len(matrix), signed=False)
+        matrix, labels = self._labelled(features, labels, qid)
         ids, best = None if qid is None else check_ids(qid, len(matrix)), -np.inf
         if self.column is not None:
             check_count("column", self.column, least=0, most=matrix.shape[1] - 1)

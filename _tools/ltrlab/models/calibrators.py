@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit as sigmoid
 from sklearn.isotonic import IsotonicRegression
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats
-from ltrlab.core.checks import check_column, check_probabilities
+from ltrlab.core.checks import check_column, check_probabilities, check_same_order
 from ltrlab.core.options import check_number
 from ltrlab.losses.pointwise import BCE
 from ltrlab.models.linear import LinearRanker
@@ -18,6 +17,7 @@ Calibrator = Callable[[ArrayLike], Floats]
 
 
 def _check_scored(labels: ArrayLike, scores: ArrayLike) -> tuple[Floats, Floats]:
+    check_same_order(scores=scores, labels=labels)
     outcomes = check_probabilities("labels", labels)
     return outcomes, check_column("scores", scores, len(outcomes))
 
@@ -49,7 +49,7 @@ def fit_isotonic(labels: ArrayLike, scores: ArrayLike) -> Calibrator:
 
 
 def _along_line(model: LinearRanker, scores: ArrayLike) -> Floats:
-    return sigmoid(model.predict(check_column("scores", scores)[:, None]))
+    return textbook.sigmoid(model.predict(check_column("scores", scores)[:, None]))
 
 
 def _along_steps(steps: IsotonicRegression, scores: ArrayLike) -> Floats:
@@ -64,4 +64,4 @@ def undo_downsampling(logits: ArrayLike, kept: float) -> Floats:
         [-2.3026]
     """
     check_number("kept", kept, most=1)
-    return check_column("logits", logits) + np.log(kept)
+    return textbook.undo_downsampling(check_column("logits", logits), kept)

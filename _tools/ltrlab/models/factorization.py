@@ -4,22 +4,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ltrlab.core.arrays import Floats, Ids, Ints, Seed
-from ltrlab.core.checks import check_ids
+from ltrlab.core.checks import check_ids, check_same_order
 from ltrlab.core.options import check_count, check_number
 from ltrlab.core.progress import progress
+from ltrlab.core.threads import kernel
+from ltrlab.models.estimator import Estimator
 
 Factors = NDArray[np.float32]
 BATCH = 256
 DRAWS = 16_384  # pairs sampled at a time, few enough to stay in the cache
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _margin(user: Factors, liked: Factors, other: Factors) -> float:
     """user · (liked − other), summed in four fixed lanes: quick, and the same on any processor."""
     a = b = c = d = np.float32(0)
@@ -33,7 +33,7 @@ def _margin(user: Factors, liked: Factors, other: Factors) -> float:
     return float((a + b) + (c + d))
 
 
-@njit(cache=True)
+@kernel
 def bpr_steps(users: Factors, items: Factors, triples: Ints, rate: float, l2: float) -> None:
     """One gradient step for each (user, chosen item, other item)."""
     keep = np.float32(1 - rate * l2)
@@ -47,7 +47,7 @@ def bpr_steps(users: Factors, items: Factors, triples: Ints, rate: float, l2: fl
             other[f] = keep * q_j - step * p
 
 
-@njit(cache=True)
+@kernel
 def _touched_before(item_of: Ints, first: Ints, size: Ints, n: Ints) -> Ints:
     """How many of `item_of[first : first + size]` come before the n-th item that is not there.
 
@@ -81,7 +81,7 @@ def _sample_triples(
     return np.stack([user, item_of[rows], other], axis=1).compress(size < n_items, axis=0)
 
 
-class BPRFactorization(BaseEstimator):
+class BPRFactorization(Estimator):
     """s(user, item) = the dot product of their factors, learnt from implicit feedback.
 
     Args:
@@ -155,7 +155,7 @@ class BPRFactorization(BaseEstimator):
         return np.where(known, _pair_scores(self.user_factors_, self.item_factors_, u, i), 0)
 
 
-@njit(cache=True)
+@kernel
 def _pair_scores(users: Factors, items: Factors, user_of: Ints, item_of: Ints) -> Floats:
     scores, nothing = np.empty(len(user_of)), np.zeros(users.shape[1], np.float32)
     for row in range(len(scores)):
@@ -164,4 +164,5 @@ def _pair_scores(users: Factors, items: Factors, user_of: Ints, item_of: Ints) -
 
 
 def _check_interactions(users: Any, items: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    check_same_order(users=users, items=items)
     return check_ids(users, len(users), "users"), check_ids(items, len(users), "items")

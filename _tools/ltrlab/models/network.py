@@ -1,17 +1,16 @@
 """A network with one hidden layer, and one head or several."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids, Seed
-from ltrlab.core.checks import LARGEST, check_column
+from ltrlab.core.checks import LARGEST, check_column, check_same_order
 from ltrlab.core.options import check_count, check_number
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.ranknet import RankNet
-from ltrlab.metrics.ranking import ndcg
 from ltrlab.models.base import Ranker
 from ltrlab.models.optimisers import adam
 from ltrlab.models.scaling import Fence, find_fences, flag_strays, standardise
@@ -166,6 +165,12 @@ class MultiHeadRanker(_Network):
 
     Args:
         losses: one loss a head. The other arguments are `NetworkRanker`'s.
+
+    Example:
+        >>> ranker = MultiHeadRanker([RankNet(), RankNet()])
+        >>> scores = ranker.fit([[0], [1]], [[0, 1], [1, 0]], qid=[7, 7]).predict([[0], [1]])
+        >>> scores.argmax(axis=0).tolist()
+        [1, 0]
     """
 
     def __init__(
@@ -194,6 +199,7 @@ class MultiHeadRanker(_Network):
         weights: ArrayLike | None = None,
     ) -> Self:
         """Fit to `labels` with one column a head."""
+        check_same_order(features=features, labels=labels)
         columns = np.asarray(labels)
         if columns.ndim != 2 or not 0 < columns.shape[1] == len(self.losses):
             raise ValueError(
@@ -208,9 +214,7 @@ class MultiHeadRanker(_Network):
         """One column of scores a head."""
         return self._scores(features)
 
-    def score(
-        self, features: ArrayLike, labels: ArrayLike, qid: Ids | None, **options: Any
-    ) -> float:
-        """The mean over the heads of NDCG@10, each against its own column of labels."""
-        heads = zip(np.asarray(labels).T, self.predict(features).T)
-        return float(np.mean([ndcg(own, scores, qid, k=10, **options) for own, scores in heads]))
+    def _quality(self, labels: ArrayLike, scores: Floats, qid: Ids | None, gain: str) -> float:
+        """The mean over the heads, each against its own column of labels."""
+        heads, quality = zip(np.asarray(labels).T, scores.T), super()._quality
+        return float(np.mean([quality(own, column, qid, gain) for own, column in heads]))

@@ -22,7 +22,7 @@ def lbfgs(
             "the fit did not converge: raise l2; or if the loss is your own, check its gradient, "
             "and set smooth = False if it has kinks"
         )
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
     return found.x
 
 

@@ -26,8 +26,10 @@ def find_fences(features: Floats) -> tuple[Fence, ...]:
     fences = []
     for column in range(features.shape[1]):
         distinct = _distinct(features[:, column])
+        sparse = np.count_nonzero(features[:, column]) < len(features) / 2  # so 0 is ordinary
         for side in (1, -1):
-            if found := _wide_gap(side * distinct[::side]):
+            found = _wide_gap(side * distinct[::side])
+            if found and not (sparse and found[0] < 0):
                 fences.append(Fence(column, side, side * found[0], side * found[1]))
     return tuple(fences)
 
