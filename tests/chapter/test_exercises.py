@@ -1,5 +1,8 @@
 """The checker tells every known mistake from the right answer, and from each other."""
 
+import subprocess
+import sys
+
 import pytest
 from samples import each
 
@@ -18,20 +21,53 @@ def test_each_answer_gets_its_own_verdict(exercise):
         assert exercise.mark(exercise.planted).startswith("The bug is still there.")
 
 
+def forgets_to_return(labels):
+    labels.sum()
+
+
+def fails_on_its_second_line(labels):
+    return labels[99]
+
+
 @pytest.mark.parametrize(
     ("answer", "said"),
     [
-        (lambda labels: 1 / 0, "raised ZeroDivisionError"),
-        (lambda: 1, "raised TypeError"),
+        (fails_on_its_second_line, f"line {fails_on_its_second_line.__code__.co_firstlineno + 1} "),
+        (lambda: 1, "it raised TypeError"),
         (lambda labels: "seven", "returns 'seven', not 7"),
         (lambda labels: [7, 7], "none of the usual slips"),
+        (forgets_to_return, "Is a `return` missing"),
     ],
 )
 def test_a_broken_answer_is_reported_and_does_not_stop_the_notebook(answer, said, capsys):
-    check("count_pairs", answer)
+    assert not check("count_pairs", answer)
     assert said in capsys.readouterr().out
+
+
+def test_a_rounded_answer_is_shown_with_enough_digits_to_differ():
+    verdict = check("items_read", lambda decay: round(1 / (1 - decay), 4))
+    assert "Did you round" in verdict.message
+    assert "returns 6.6667, not 6.666667" in verdict.message
+
+
+def test_a_program_can_read_the_verdict(capsys):
+    verdict = check("items_read", lambda decay: 1 / (1 - decay), quiet=True)
+    assert (verdict.exercise, verdict.correct, bool(verdict)) == ("items_read", True, True)
+    assert capsys.readouterr().out == ""
 
 
 def test_an_unknown_exercise_is_an_error():
     with pytest.raises(ValueError, match="'dgc' is unknown"):
         check("dgc", len)
+
+
+def test_the_textbook_and_the_checker_need_numpy_alone():
+    program = """
+import sys, numpy.random, numpy.typing
+before = set(sys.modules)
+from ltr_demo import check, textbook
+assert check("ranks", textbook.ranks, quiet=True)
+print(*{name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert set(loaded) - {"numpy"} == {"ltr_demo", "ltrlab"}

@@ -8,7 +8,7 @@ from ltrlab.textbook.basics import Floats, Ints
 def log_loss(labels: Floats, p: Floats) -> float:
     """The mean of −y log p − (1 − y) log(1 − p). A term whose factor is 0 counts as 0."""
     if_one, if_zero = np.where(labels > 0, p, 1), np.where(labels < 1, 1 - p, 1)
-    return -np.mean(labels * np.log(if_one) + (1 - labels) * np.log(if_zero))
+    return -np.sum(labels * np.log(if_one) + (1 - labels) * np.log(if_zero)) / len(p)
 
 
 def reliability(labels: Floats, p: Floats, n_bins: int = 10) -> tuple[Floats, Floats, Ints]:

@@ -7,13 +7,13 @@ from ltrlab.textbook.basics import Flags, Floats, Ints, discount, ranks
 
 def position_based_clicks(attraction: Floats, theta: Floats, rng: np.random.Generator) -> Floats:
     """P(click) = θ × γ: the user examines the rank, and then likes what is there."""
-    return 1.0 * (rng.random(attraction.shape) < theta * attraction)
+    return (rng.random(attraction.shape) < theta * attraction).astype(float)
 
 
 def cascade_clicks(attraction: Floats, rng: np.random.Generator) -> Floats:
     """The user reads downwards, clicks the first item that attracts, and leaves."""
     attracted = rng.random(attraction.shape) < attraction
-    return 1.0 * (attracted & (attracted.cumsum(axis=-1) == 1))
+    return (attracted & (attracted.cumsum(axis=-1) == 1)).astype(float)
 
 
 def examination_from_shuffles(clicks: Floats) -> Floats:

@@ -28,7 +28,7 @@ def lambdarank_hessians(labels: Floats, scores: Floats) -> Floats:
 
 def swap_weights(metric: Metric, labels: Floats, scores: Floats) -> Floats:
     """LambdaRank's weights for any metric: swap each pair, and measure."""
-    order = -1.0 * ranks(scores)  # the same order, with no ties
+    order = -ranks(scores).astype(float)  # the same order, with no ties
     change = np.zeros((len(labels), len(labels)))
     for i, j in combinations(range(len(labels)), 2):
         if labels[i] != labels[j]:

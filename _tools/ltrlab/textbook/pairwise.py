@@ -7,7 +7,7 @@ from ltrlab.textbook.basics import Floats, differences, log_sigmoid, sigmoid
 
 def preferences(labels: Floats) -> Floats:
     """BPR's and RankNet's weights: 1 where item i has a higher label than item j, else 0."""
-    return 1.0 * (differences(labels) > 0)
+    return (differences(labels) > 0).astype(float)
 
 
 def pair_loss(weights: Floats, scores: Floats, a: float = 1) -> float:

@@ -1,13 +1,29 @@
-"""The exercises' answers and usual mistakes, one file for each part of the book."""
+"""The exercises' answers and usual mistakes, one file for each part of the book. NumPy alone."""
 
-from ltrlab.chapter.exercises import foundations, pairs_and_lists, practice
-from ltrlab.chapter.exercises.checker import Answer
-from ltrlab.core.options import check_choice
+from ltrlab.chapter.exercises import foundations, further, pairs_and_lists, practice
+from ltrlab.chapter.exercises.checker import Answer, Verdict
 
-EXERCISES = foundations.EXERCISES | pairs_and_lists.EXERCISES | practice.EXERCISES
+EXERCISES = (
+    foundations.EXERCISES | pairs_and_lists.EXERCISES | practice.EXERCISES | further.EXERCISES
+)
 
 
-def check(name: str, answer: Answer) -> None:
-    """Try a reader's function on a few inputs, and print what it gets right or wrong."""
-    check_choice("exercise", name, EXERCISES)
-    print(EXERCISES[name].mark(answer))
+def check(name: str, answer: Answer, quiet: bool = False) -> Verdict:
+    """Try a reader's function on a few inputs, and say what it gets right or wrong.
+
+    Args:
+        name: the exercise's name, as on its page.
+        answer: the function to try.
+        quiet: return the verdict without printing it.
+
+    Example:
+        >>> check("items_read", lambda decay: 1 / (1 - decay)).correct
+        Correct.
+        True
+    """
+    if name not in EXERCISES:
+        raise ValueError(f"exercise={name!r} is unknown; choose from {list(EXERCISES)}")
+    verdict = Verdict(name, EXERCISES[name].mark(answer))
+    if not quiet:
+        print(verdict.message)
+    return verdict

@@ -1,5 +1,7 @@
 """Marking an exercise: right, or wrong in a way that has a name."""
 
+import dis
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +9,26 @@ from typing import Any
 import numpy as np
 
 Answer = Callable[..., Any]
+CORRECT = "Correct."
+DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What `check` found. It is true if the answer is `correct`."""
+
+    exercise: str
+    message: str
+
+    @property
+    def correct(self) -> bool:
+        return self.message == CORRECT
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def _ipython_display_(self) -> None:
+        """`check` has printed the message already."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +53,17 @@ class Exercise:
             try:
                 given.append(_call(answer, case))
             except Exception as error:  # a wrong answer must not stop Run All
-                return f"Given {_listed(case)}, it raised {type(error).__name__}: {error}"
+                where = _culprit(answer, error)
+                return f"Given {_listed(case)}, {where} raised {type(error).__name__}: {error}"
         if all(result is None for result in given):
-            return "Not attempted yet."
+            if _is_blank(answer):
+                return "Not attempted yet."
+            return "It gives back None. Is a `return` missing, or is `return None` still there?"
         for case, result, expected in zip(self.cases, given, self.results(self.right)):
             if not _same(result, expected):
-                evidence = f"it returns {_shown(result)}, not {_shown(expected)}."
+                evidence = "it returns {}, not {}.".format(*_told_apart(result, expected))
                 return f"{self._diagnose(given)}\nGiven {_listed(case)}, {evidence}"
-        return "Correct."
+        return CORRECT
 
     def _diagnose(self, given: list[Any]) -> str:
         known = {f"Not yet. {advice}": wrong for advice, wrong in self.mistakes.items()}
@@ -47,6 +72,8 @@ class Exercise:
         for advice, wrong in known.items():
             if all(map(_same, given, self.results(wrong))):
                 return advice
+        if all(_same(*pair, within=1e-3) for pair in zip(given, self.results(self.right))):
+            return "Very nearly. Did you round the result, or a constant?"
         return "Not yet, and it is none of the usual slips. Work this case by hand:"
 
 
@@ -55,20 +82,39 @@ def _call(answer: Answer, case: tuple[Any, ...]) -> Any:
         return answer(*(np.array(part) if isinstance(part, list) else part for part in case))
 
 
+def _is_blank(answer: Answer) -> bool:
+    """Whether a function is still the bare `return None` that the page starts with."""
+    code = getattr(answer, "__code__", None)
+    return code is not None and {step.opname for step in dis.get_instructions(code)} <= DOES_NOTHING
+
+
+def _culprit(answer: Answer, error: Exception) -> str:
+    """The last line of the reader's own code that ran."""
+    own_file = getattr(getattr(answer, "__code__", None), "co_filename", None)
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == own_file]
+    return f"line {frames[-1].lineno}" if frames else "it"
+
+
 def _listed(case: tuple[Any, ...]) -> str:
     return ", ".join(map(str, case))
 
 
-def _same(given: Any, expected: Any) -> bool:
+def _same(given: Any, expected: Any, within: float = 1e-6) -> bool:
     try:
         ours, theirs = np.asarray(given, dtype=float), np.asarray(expected, dtype=float)
     except (TypeError, ValueError):
         return False
-    return ours.shape == theirs.shape and np.allclose(ours, theirs, atol=1e-6, equal_nan=True)
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, within, within, equal_nan=True)
 
 
-def _shown(result: Any) -> str:
+def _told_apart(result: Any, expected: Any) -> tuple[str, str]:
+    """Both values, with as few decimals as show that they differ."""
+    shown = [(_shown(result, digits), _shown(expected, digits)) for digits in (4, 6, 8)]
+    return next((pair for pair in shown if pair[0] != pair[1]), shown[-1])
+
+
+def _shown(result: Any, digits: int) -> str:
     try:
-        return str(np.round(np.asarray(result) + 0, 4).tolist())
+        return str(np.round(np.asarray(result) + 0, digits).tolist())
     except (TypeError, ValueError):
         return repr(result)

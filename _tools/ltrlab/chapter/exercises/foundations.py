@@ -1,27 +1,26 @@
 """Exercises of sections 1 to 4."""
 
 import numpy as np
-from scipy.special import expit as sigmoid
-from scipy.special import logit
-from scipy.stats import rankdata
 
+from ltrlab import textbook
 from ltrlab.chapter.exercises.checker import Exercise
-from ltrlab.core.arrays import Floats
-from ltrlab.losses.pointwise import cross_entropy
-from ltrlab.losses.ranknet import RankNet
-from ltrlab.metrics.ranking import dcg, ndcg
-from ltrlab.models.calibrators import undo_downsampling
+from ltrlab.textbook import dcg, ndcg, ranks, sigmoid
+from ltrlab.textbook.basics import Floats
 
 
-def _down(labels: Floats) -> Floats:
+def in_order(labels: Floats) -> Floats:
     """Scores that keep the labels in their order."""
     return -np.arange(len(labels), dtype=float)
+
+
+def logit(p: float) -> Floats:
+    return np.log(np.divide(p, 1 - p))
 
 
 EXERCISES = {
     "count_pairs": Exercise(
         [([0, 2, 0, 1, 0],), ([1, 1, 1],), ([3, 2, 1, 0],)],
-        lambda y: len(RankNet().pairs(y, _down(y)).weight),
+        lambda y: textbook.preferences(y).sum().astype(int),
         {
             "Two items with equal labels make no pair.": lambda y: len(y) * (len(y) - 1) / 2,
             "Each pair is counted from both ends.": lambda y: (y[:, None] != y).sum(),
@@ -30,24 +29,24 @@ EXERCISES = {
     ),
     "ranks": Exercise(
         [([0.3, 0.1, 0.9],), ([3.0, 2.0, 1.0],)],
-        lambda s: rankdata(-s).astype(int),
+        ranks,
         {
-            "Ranks start at 1.": lambda s: rankdata(-s) - 1,
-            "Rank 1 goes to the highest score.": rankdata,
+            "Ranks start at 1.": lambda s: ranks(s) - 1,
+            "Rank 1 goes to the highest score.": lambda s: ranks(-s),
         },
         planted=lambda s: np.argsort(-s) + 1,
     ),
     "dcg": Exercise(
         [([1, 0, 3],), ([0, 2, 0, 1, 0],)],
-        lambda y: dcg(y, _down(y)),
+        lambda y: dcg(y, in_order(y)),
         {
-            "The gain is 2^y − 1, not y.": lambda y: dcg(y, _down(y), gain="linear"),
-            "The logarithm is to base 2.": lambda y: dcg(y, _down(y)) / np.log(2),
-            "The top rank is 1, where D is 1.": lambda y: dcg(np.r_[0, y], _down(np.r_[0, y])),
+            "The gain is 2^y − 1, not y.": lambda y: dcg(np.log2(1 + y), in_order(y)),
+            "The logarithm is to base 2.": lambda y: dcg(y, in_order(y)) / np.log(2),
+            "The top rank is 1, where D is 1.": lambda y: dcg(np.r_[0, y], in_order(np.r_[0, y])),
             "Ranks start at 1; at rank 0 the discount divides by zero.": lambda y: np.sum(
                 (2.0**y - 1) / np.log2(1 + np.arange(len(y)))
             ),
-            "That is NDCG; leave out the division.": lambda y: ndcg(y, _down(y)),
+            "That is NDCG; leave out the division.": lambda y: ndcg(y, in_order(y)),
         },
     ),
     "items_read": Exercise(
@@ -60,9 +59,9 @@ EXERCISES = {
     ),
     "ndcg_at_k": Exercise(
         [([1, 0, 3], 2), ([0, 2, 1, 1, 2], 2)],
-        lambda y, k: ndcg(y, _down(y), k=k),
-        {"Cut the ideal order at k too.": lambda y, k: dcg(y, _down(y), k=k) / dcg(y, y)},
-        planted=lambda y, k: ndcg(y[:k], _down(y[:k])),
+        lambda y, k: ndcg(y, in_order(y), k=k),
+        {"Cut the ideal order at k too.": lambda y, k: dcg(y, in_order(y), k=k) / dcg(y, y)},
+        planted=lambda y, k: ndcg(y[:k], in_order(y[:k])),
     ),
     "weighted_logit": Exercise(
         [(0.1, 3.0), (0.02, 10.0)],
@@ -80,7 +79,7 @@ EXERCISES = {
     ),
     "stable_bce": Exercise(
         [(0.0, 50.0), (1.0, -3.0), (1.0, -800.0), (0.0, 800.0)],
-        cross_entropy,
+        textbook.bce_loss,
         {
             "Clipping at 1e-15 caps the loss; try np.logaddexp.": lambda y, s: (
                 -np.log(np.clip(sigmoid(s if y else -s), 1e-15, 1))
@@ -99,7 +98,7 @@ EXERCISES = {
     ),
     "undo_sampling": Exercise(
         [(0.5, 0.1), (0.9, 0.25)],
-        lambda p, kept: sigmoid(undo_downsampling([logit(p)], kept)[0]),
+        lambda p, kept: sigmoid(textbook.undo_downsampling(logit(p), kept)),
         {
             "It is the odds that scale by `kept`, not the probability.": lambda p, kept: p * kept,
             "Dropping negatives inflates p, so the repair lowers it.": lambda p, kept: sigmoid(

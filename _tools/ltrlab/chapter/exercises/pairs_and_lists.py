@@ -1,34 +1,34 @@
 """Exercises of sections 5 to 9."""
 
 import numpy as np
-from scipy.special import expit as sigmoid
 
-from ltrlab.chapter import worked
+from ltrlab import textbook
 from ltrlab.chapter.exercises.checker import Exercise
-from ltrlab.core.arrays import Floats
-from ltrlab.losses.confusion import confidence, invert_confusion
-from ltrlab.losses.listwise import Softmax, softmax
-from ltrlab.metrics.gains import discount
-from ltrlab.metrics.ranking import auc, dcg, ndcg
+from ltrlab.chapter.exercises.foundations import in_order
+from ltrlab.textbook import confidence, dcg, discount, invert_confusion, sigmoid, softmax
+from ltrlab.textbook.basics import Floats
 
 TWO_GRADES = [[0.9, 0.1], [0.3, 0.7]]
 THREE_GRADES = [[0.8, 0.2, 0.0], [0.3, 0.6, 0.1], [0.0, 0.5, 0.5]]
 
 
-def _auc(liked: Floats, others: Floats, ties: str = "average") -> float:
-    return auc(np.r_[np.ones(len(liked)), 0 * others], np.r_[liked, others], ties=ties)
+def _auc(liked: Floats, others: Floats) -> float:
+    return textbook.auc(np.r_[np.ones(len(liked)), 0 * others], np.r_[liked, others])
 
 
-def _swap_change(labels: Floats, i: int, j: int, gain: str = "exponential") -> float:
-    before = -np.arange(len(labels))
-    after = before.copy()
-    after[[i - 1, j - 1]] = before[[j - 1, i - 1]]
-    return ndcg(labels, after, gain=gain) - ndcg(labels, before, gain=gain)
+def _swap_change(labels: Floats, i: int, j: int) -> float:
+    """Signed: above 0 if the swap would help."""
+    weights = textbook.lambdarank_weights(labels, in_order(labels))
+    return weights[j - 1, i - 1] - weights[i - 1, j - 1]
 
 
-def _push_ratio(top_score: float, loss: str) -> float:
-    pushes = worked.arrows([4, 10], 16, top_score)[loss]
-    return pushes[4] / pushes[10]
+def _gradient_ratio(top_score: float, weighted: bool = True) -> float:
+    labels, scores = np.isin(np.arange(1, 17), [4, 10]).astype(float), np.linspace(top_score, 0, 16)
+    weights = (
+        textbook.lambdarank_weights(labels, scores) if weighted else textbook.preferences(labels)
+    )
+    lambdas = textbook.pair_gradients(weights, scores)
+    return lambdas[3] / lambdas[9]
 
 
 def _merit(gradient: Floats, hessian: Floats) -> float:
@@ -52,15 +52,15 @@ EXERCISES = {
     "user_auc": Exercise(
         [([0.0, 0.0], [0.0, 0.0, 0.0]), ([2.0, 1.0], [1.0, 0.0, 3.0])],
         _auc,
-        {"Now a tie counts as wrong; a coin gets half.": lambda a, b: _auc(a, b, "worst")},
-        planted=lambda a, b: _auc(a, b, "first"),
+        {"Now a tie counts as wrong; a coin gets half.": lambda a, b: _auc(a - 1e-9, b)},
+        planted=lambda a, b: _auc(a + 1e-9, b),
     ),
     "swap_change": Exercise(
         [([0, 2, 0, 1, 0], 2, 4), ([3, 0, 1], 1, 2), ([0, 1], 1, 2)],
         lambda y, i, j: abs(_swap_change(y, i, j)),
         {
             "The weight is the change's absolute value.": _swap_change,
-            "The gain is 2^y − 1.": lambda y, i, j: abs(_swap_change(y, i, j, "linear")),
+            "The gain is 2^y − 1.": lambda y, i, j: abs(_swap_change(np.log2(1 + y), i, j)),
             "Divide by the ideal DCG.": lambda y, i, j: abs(_swap_change(y, i, j)) * dcg(y, y),
             "Only the difference of the two discounts counts.": lambda y, i, j: (
                 abs(2.0 ** y[i - 1] - 2.0 ** y[j - 1]) * discount(i) / dcg(y, y)
@@ -77,17 +77,17 @@ EXERCISES = {
         },
         planted=lambda up, down, change: change * np.logaddexp(0, up - down),
     ),
-    "push_ratio": Exercise(
+    "gradient_ratio": Exercise(
         [(0.5,), (5.0,)],
-        lambda top: _push_ratio(top, "LambdaRank"),
+        _gradient_ratio,
         {
-            "Those are RankNet's pushes.": lambda top: _push_ratio(top, "RankNet"),
-            "Upside down: rank 4 goes on top.": lambda top: 1 / _push_ratio(top, "LambdaRank"),
+            "Those are RankNet's gradients.": lambda top: _gradient_ratio(top, weighted=False),
+            "Upside down: rank 4 goes on top.": lambda top: 1 / _gradient_ratio(top),
         },
     ),
     "leaf_value": Exercise(
         [([-0.3, 0.1], [0.1, 0.3], 1.0), ([0.2, 0.4, -0.1], [0.1, 0.1, 0.05], 0.5)],
-        lambda g, h, l2: -g.sum() / (h.sum() + l2),
+        textbook.newton_step,
         {
             "λ is the gradient, so go against it.": lambda g, h, l2: g.sum() / (h.sum() + l2),
             "The penalty is missing.": lambda g, h, l2: -g.sum() / h.sum(),
@@ -134,10 +134,10 @@ EXERCISES = {
     ),
     "softmax_hessian": Exercise(
         [([0.0, 1.0, 0.0], [2.0, 1.0, 0.0]), ([2.0, 0.0, 1.0], [0.1, 0.5, -0.3])],
-        lambda y, s: Softmax().gradients(y, s)[1],
+        textbook.softmax_hessians,
         {
             "Right for one choice; scale it by Σy.": lambda y, s: softmax(s) * (1 - softmax(s)),
-            "That is the first derivative.": lambda y, s: Softmax().gradients(y, s)[0],
+            "That is the first derivative.": textbook.softmax_gradients,
             "The score is in the denominator too.": lambda y, s: y.sum() * softmax(s),
         },
     ),

@@ -1,13 +1,26 @@
 """Exercises of sections 10 to 13."""
 
-import numpy as np
-import pandas as pd
-from scipy.special import expit as sigmoid
-from scipy.stats import sem
+from collections import Counter
 
+import numpy as np
+
+from ltrlab import textbook
 from ltrlab.chapter.exercises.checker import Exercise
-from ltrlab.core.slates import group
-from ltrlab.losses.listwise import ListCE, Softmax
+from ltrlab.textbook import sigmoid
+from ltrlab.textbook.basics import Floats
+
+
+def sem(values: Floats, ddof: int = 1) -> float:
+    return values.std(ddof=ddof) / np.sqrt(len(values))
+
+
+def _sizes(qid: Floats) -> list[int]:
+    return list(Counter(qid).values())
+
+
+def _same_item(item: Floats) -> Floats:
+    return item[:, None] == item
+
 
 EXERCISES = {
     "gap_error": Exercise(
@@ -27,6 +40,15 @@ EXERCISES = {
             "A 95% interval reaches 1.96 standard errors.": lambda sd, gap: (sd / gap) ** 2,
         },
     ),
+    "any_false_win": Exercise(
+        [(1,), (10,), (28,)],
+        lambda n: 1 - 0.95**n,
+        {
+            "That is the expected number of them, and a bound.": lambda n: 0.05 * n,
+            "That is the chance of none.": lambda n: 0.95**n,
+            "That is the chance that all of them are false wins.": lambda n: 0.05**n,
+        },
+    ),
     "blend": Exercise(
         [([0.0, -2.0], [-3.0, -2.5], [5.0, 20.0], 0.1), ([1.0], [0.0], [10.0], 0.5)],
         lambda click, buy, price, w: sigmoid(click) + w * price * sigmoid(buy),
@@ -42,16 +64,16 @@ EXERCISES = {
     ),
     "list_ce": Exercise(
         [([1.0, 0.0, 0.0], [2.0, 1.0, -1.0]), ([1.0, 0.0, 1.0], [0.0, 3.0, -2.0])],
-        ListCE().value,
+        textbook.list_ce_loss,
         {
-            "That is the softmax loss; share out σ(s), not e^s.": Softmax().value,
+            "That is the softmax loss; share out σ(s), not e^s.": textbook.softmax_loss,
             "Divide each σ(s) by the slate's total.": lambda y, s: -y @ np.log(sigmoid(s)),
-            "A loss is minus the log-likelihood.": lambda y, s: -ListCE().value(y, s),
+            "A loss is minus the log-likelihood.": lambda y, s: -textbook.list_ce_loss(y, s),
         },
     ),
     "ips": Exercise(
         [([1, 0, 0, 1, 0, 0], [1, 2, 4, 2, 1, 5]), ([0, 0, 0, 1], [3, 3, 3, 3])],
-        lambda clicks, ranks: np.mean(clicks * ranks),
+        lambda clicks, ranks: textbook.ips_clicks(clicks, 1 / ranks).mean(),
         {
             "That is the raw click rate.": lambda clicks, ranks: np.mean(clicks),
             "To divide by 1/r, multiply by r.": lambda clicks, ranks: np.mean(clicks / ranks),
@@ -59,7 +81,7 @@ EXERCISES = {
                 ranks[clicks > 0]
             ),
             "Average over the showings; do not just add.": lambda clicks, ranks: clicks @ ranks,
-            "Clicks over expected looks is unbiased too, but it is not equation 12.3.": (
+            "Clicks over expected examinations is unbiased too, but it is not equation 12.3.": (
                 lambda clicks, ranks: clicks.sum() / (1 / ranks).sum()
             ),
             "Dividing by the weights' sum is another estimator, and a biased one here.": (
@@ -79,23 +101,21 @@ EXERCISES = {
     ),
     "group_sizes": Exercise(
         [(["q9", "q9", "q9", "q10", "q2", "q2"],), ([3, 3, 1],)],
-        lambda qid: group(qid, len(qid)).sizes,
+        _sizes,
         {
-            "LightGBM wants sizes, not boundaries.": lambda qid: group(qid, len(qid)).starts,
-            "value_counts sorts by size.": lambda qid: pd.Series(qid).value_counts(),
+            "LightGBM wants sizes, not boundaries.": lambda qid: np.cumsum([0, *_sizes(qid)]),
+            "Those are sorted by size.": lambda qid: sorted(_sizes(qid), reverse=True),
         },
         planted=lambda qid: np.unique(qid, return_counts=True)[1],
     ),
     "clicks_before": Exercise(
         [(["a", "b", "a", "a", "b"], [1, 0, 0, 1, 1]), (["a", "a"], [1, 1])],
-        lambda item, clicked: pd.Series(clicked).groupby(item).cumsum() - clicked,
+        lambda item, clicked: np.tril(_same_item(item), -1) @ clicked,
         {
             "A row's own click is its label: leave it out.": lambda item, clicked: (
-                pd.Series(clicked).groupby(item).cumsum()
+                np.tril(_same_item(item)) @ clicked
             ),
-            "That counts clicks from the future.": lambda item, clicked: (
-                pd.Series(clicked).groupby(item).transform("sum")
-            ),
+            "That counts clicks from the future.": lambda item, clicked: _same_item(item) @ clicked,
             "Count each item's clicks apart.": lambda item, clicked: clicked.cumsum() - clicked,
         },
     ),
