@@ -71,7 +71,7 @@ def test_places_become_grades_once(first):
 
 
 def test_stating_the_best_end_settles_the_doubt():
-    races = ltr.RankingData(np.eye(4), [1, 2, 3, 4], np.zeros(4))
+    races = ltr.RankingData(np.eye(12), [1, 2, 3, 4] * 3, np.arange(12) // 4)
     assert races.may_be_places
     assert not any(races.with_best(best).may_be_places for best in ("lowest", "highest"))
 

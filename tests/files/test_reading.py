@@ -13,25 +13,13 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
-from ltrlab.files import limits, tables, textfile
+from ltrlab.files import limits, textfile
 from ltrlab.files.reading import read_ranking, read_scores
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=50, database=None)
 LETOR = "2 qid:a 1:0.5 2:3\n0 qid:b 1:-1.25 2:0\n1 qid:a 1:0 2:7\n"
 TABLE = "qid,label,x,y\na,2,0.5,3\nb,0,-1.25,0\na,1,0,7\n"
 FEATURES = [[0.5, 3], [-1.25, 0], [0, 7]]
-
-
-@pytest.fixture(scope="module")
-def write(tmp_path_factory):
-    def write_file(content, query=None):
-        path = tmp_path_factory.mktemp("reading") / "data"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        if query is not None:
-            path.with_name("data.query").write_text(query)
-        return path
-
-    return write_file
 
 
 def refusal(path, read=read_ranking, **options):
@@ -109,7 +97,7 @@ def test_ways_of_writing_the_rows(write, text):
         (LETOR + "-1 qid:a 1:1", "line 4: the label is '-1'"),
         (LETOR + "\nnan qid:a 1:1", "line 5: the label is 'nan'"),
         ("good qid:a 1:1", "line 1: the label is 'good'"),
-        (LETOR + "qid:a 1:1", "line 4: the label is 'qid:a'"),
+        (LETOR + "qid:a 1:1", "line 4: the label is empty"),
         (LETOR + "1 1:1", "line 4: the slate id is missing"),
         (LETOR + "1 qid: 1:1", "line 4: the slate id is missing"),
         (LETOR + "1 qid:a qid:b", "line 4: 'qid:b' is out of place"),
@@ -126,7 +114,7 @@ def test_ways_of_writing_the_rows(write, text):
         ("qid,label,x\n", "line 1: the header has no rows"),
         ("qid,label,x\na,1,red\n", "no features"),
         ("query;label;x\na;1;2\n", "no column is named 'qid' among 'query', 'label', 'x'"),
-        ("a,1,2\nb,0,3\n", "line 1: no column is named 'qid'"),
+        ("a,1,2\nb,0,3\n", "line 1: a header is needed"),
         (with_column("X", 1, 2, 3), "line 1: 2 columns are named 'x'"),
         (with_column("Label", 1, 2, 3), "line 1: 2 columns are named 'label'"),
         (TABLE + "a,-1,1,1", "line 5: column 'label' is '-1'"),
@@ -179,7 +167,7 @@ def test_missing_values_are_nan(write, text):
 
 @pytest.mark.parametrize(("header", "row"), [("", "1 qid:{} 1:1\n"), ("qid,label,x\n", "{},1,1\n")])
 def test_ids_are_names(write, header, row):
-    ids = ["007", "7", "7.0", "NA", "null", "c#", "é", str(2**64), "007"]
+    ids = ["007", "7", "7.0", "NA", "none", "c#", "é", str(2**64), "007"]
     data = read_ranking(write(header + "".join(map(row.format, ids))))
     assert data.qid.tolist() == ids
     assert data.qid[0] is data.qid[-1]
@@ -235,7 +223,8 @@ def test_slates_from_a_query_file_have_ids_of_their_own(write):
 
 
 @pytest.mark.parametrize(
-    ("query", "expected"), [("1\n2\n", "add up to 3, but data has 2"), ("3\n-1\n", "line 2: '-1'")]
+    ("query", "expected"),
+    [("1\n2\n", "add up to 3, but data has 2"), ("3\n-1\n", "line 2: the size is")],
 )
 def test_a_query_file_must_fit(write, query, expected):
     assert expected in refusal(write("1 1:1\n0 1:2\n", query=query))
@@ -244,10 +233,10 @@ def test_a_query_file_must_fit(write, query, expected):
 @pytest.mark.parametrize(
     ("train", "test", "row", "left_out"),
     [
-        (LETOR, "1 qid:c 1:4", [4, 0], None),
-        (LETOR, "1 qid:c 2:4 9:1", [0, 4], "'9'"),
+        (LETOR, "1 qid:c 1:4", [4, 0], "as 0 features that only the training data has: '2'"),
+        (LETOR, "1 qid:c 1:0 2:4 9:1", [0, 4], "'9'"),
         (LETOR, "1 qid:c 0:8 1:4 2:5", [4, 5], "'0'"),
-        ("1 qid:a 0:1 1:1 2:1", "1 qid:c 1:4 2:5", [0, 4, 5], None),
+        ("1 qid:a 0:1 1:1 2:1", "1 qid:c 1:4 2:5", [0, 4, 5], "'0'"),
         (TABLE, "Y,label,x,qid\n5,1,4,c", [4, 5], None),
         (TABLE, "qid,label,z,x,y\nc,1,9,4,", [4, np.nan], "'z'"),
     ],
@@ -290,7 +279,6 @@ def test_the_same_ignore_serves_both_files(write, text):
 )
 def test_rows_and_line_numbers_carry_across_blocks(write, monkeypatch, header, row):
     monkeypatch.setattr(textfile, "BLOCK_LENGTH", 1000)
-    monkeypatch.setattr(tables, "CELLS_PER_BLOCK", 100)
     text = header + "".join(map(row.format, range(2500)))
     assert read_ranking(write(text)).features.tolist() == [[n, n] for n in range(2500)]
     assert f"line {2501 + bool(header)}:" in refusal(write(text + row.format("oops")))

@@ -1,16 +1,16 @@
-"""A table reads the same wherever the `csv` module takes over from the plain splitter."""
+"""A table reads the same wherever its blocks end."""
 
 import pytest
 
 from ltr_demo import read_scores
-from ltrlab.files import tables
+from ltrlab.files import textfile
 
-ROWS = [f"é{n}, {n % 3},{n}.5\n" for n in range(10)]
+ROWS = [f"é{n}, {n % 3},{n}.5{' ' * 1000}\n" for n in range(10)]
 
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "CELLS_PER_BLOCK", 9)
+    monkeypatch.setattr(textfile, "BLOCK_LENGTH", 9)
 
     def read_rows(rows):
         path = tmp_path / "run.csv"

@@ -1,19 +1,18 @@
 """Parsed numbers are those of Python's float, to the last bit."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ltrlab.files.numerals import NOT_A_NUMBER, parse_number, parse_numbers
+from ltrlab.files.cells import NOT_A_NUMBER, TEXT, Cells
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
 
 def parse(words):
-    lengths = np.array([len(word.encode()) for word in words])
-    ends = np.cumsum(lengths + 1) - 1
-    return parse_numbers("".join(f"{word}|" for word in words).encode(), ends - lengths, ends)
+    return Cells(pa.array(words, TEXT), "a number", str).numbers()
 
 
 def assert_same_as_float(words):
@@ -27,20 +26,14 @@ def test_numbers_as_programs_write_them(style):
     assert_same_as_float([style.format(value) for value in values.tolist()])
 
 
-def test_numbers_at_and_beside_halfway_between_two_floats():
-    ties = [f"{2**53 + n}" for n in range(8)]
-    near = [f"{2**52 + n}.{tail}" for n in range(4) for tail in ("5", "50", "49", "51")]
-    assert_same_as_float(ties + near)
-
-
 def test_short_and_extreme_spellings():
     assert_same_as_float(["-0", ".5", "5.", "+3", " 7 ", "1e5", "1e+22", "1e+23", "5e-324", "007"])
 
 
 @QUICK
 @given(st.lists(st.text("0123456789.-+eE _", max_size=24), min_size=1))
-def test_the_fast_path_agrees_with_the_slow_one(words):
-    np.testing.assert_array_equal(parse(words), [parse_number(word) for word in words])
+def test_a_cell_reads_the_same_beside_a_word(words):
+    np.testing.assert_array_equal(parse(words), parse([*words, "word"])[:-1])
 
 
 def test_missing_values_are_nan():

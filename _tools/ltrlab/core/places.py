@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import group
 
+_FEWEST_RACES = 3  # a slate or two of grades may count 1, 2, 3 by chance
 PLACES_GRADED = 4
 PLACES_NOTE = (
     "the labels look like finishing places, but a higher label counts as better; set the best "
@@ -21,8 +22,8 @@ def looks_like_places(labels: Floats, qid: NDArray[Any]) -> bool:
     Grades such as stars repeat within a slate, and often lack a 1.
 
     Example:
-        >>> race = np.zeros(4)
-        >>> [looks_like_places(np.array(y), race) for y in ([2, 1, 2, 4], [5, 4, 5, 1])]
+        >>> qid = np.arange(3).repeat(4)
+        >>> [looks_like_places(np.tile(y, 3), qid) for y in ([2, 1, 2, 4], [5, 4, 5, 1])]
         [True, False]
     """
     if not 2 * np.count_nonzero(labels >= 1) > len(labels):
@@ -43,7 +44,7 @@ def looks_like_places(labels: Floats, qid: NDArray[Any]) -> bool:
     with_podium = slates.sum(in_place & (rising <= 3)) == 3
     is_race = (with_dead_heats | with_podium) & (lowest >= 1) & (lowest < 2)
     is_race &= distinct >= np.clip(sizes, 2, 3)
-    return bool(3 * is_race.sum() > 2 * np.count_nonzero(sizes > 1))
+    return bool(is_race.sum() >= _FEWEST_RACES and is_race[sizes > 1].mean() > 2 / 3)
 
 
 def grades_from_places(places: Floats, qid: NDArray[Any]) -> Floats:
@@ -56,7 +57,7 @@ def grades_from_places(places: Floats, qid: NDArray[Any]) -> Floats:
     slates = group(qid, len(places))
     zeros = slates.sum(slates.gather(places) == 0)
     # A 0 may also mark a row that did not finish, but then hardly one in every slate.
-    if zeros.all() and np.median(zeros) == 1 and looks_like_places(places + 1, qid):
+    if zeros.all() and np.median(zeros) == 1:
         places = places + 1
     if not 1 <= places.min() <= PLACES_GRADED:
         raise ValueError(

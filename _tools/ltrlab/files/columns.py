@@ -1,20 +1,18 @@
 """What a table's columns mean: ids, labels, scores, features, or nothing to learn from."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Literal
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from ltrlab.core.dataset import RankingData
-from ltrlab.files.limits import allocate_features, check_size
-from ltrlab.files.numerals import NOT_A_NUMBER
-from ltrlab.files.tables import Block, Table
-from ltrlab.files.textfile import listed, text_blocks
-
-DOC_COLUMNS = ("doc", "docid", "doc_id", "docno")
+from ltrlab.core.arrays import Floats
+from ltrlab.files.beside import SIZES, file_beside, ids_from_sizes
+from ltrlab.files.cells import NOT_A_NUMBER, Cells
+from ltrlab.files.contents import Contents, Wanted
+from ltrlab.files.limits import allocate_features, keep_columns
+from ltrlab.files.tables import Table
+from ltrlab.files.textfile import listed
 
 # On a file sorted by label, a row number or a document's id would give the answer away.
 _ID_COLUMN = re.compile(
@@ -28,191 +26,146 @@ _STYLED_NUMBER = re.compile(
 )
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _WORDS_SAMPLED = 100
-_ROWS_MOVED_AT_ONCE = 1000
 
 
-def read_ranking_table(
-    path: Path, qid: str, label: str, ignore: Sequence[str], like: Sequence[str] | None
-) -> RankingData:
-    """Read a table, onto the features named in `like` if it is given."""
-    table = Table(path, [qid, label])
-    qid_column, label_column = _role_columns(table, qid=qid, label=label)
-    columns, notes = _feature_columns(table, {qid_column, label_column}, ignore, like)
-    decimal_comma = table.has_decimal_commas([label_column, *columns])
-    if decimal_comma:
-        notes.append("read commas in numbers as decimal points")
+def read_table(table: Table, wanted: Wanted) -> Contents:
+    """Read the wanted columns of a table."""
+    roles = _role_columns(table, wanted)
+    sizes = None if "qid" in roles.values() else file_beside(table.path, *SIZES)
+    carried = [table.column(name, "leave it out of the options") for name in wanted.carried]
+    columns = _feature_columns(table, set(roles), wanted)
+    table.find_decimal_commas(
+        [c for c, role in roles.items() if role in ("label", "score")] + columns
+    )
 
-    features = allocate_features(path, _count_lines(table, len(columns)), len(columns))
-    census = _Census(table, columns, decimal_comma)
-    label_blocks: list[NDArray[np.float64]] = []
-    ids: list[str] = []
+    features = allocate_features(table.path, table.n_rows, len(columns))
+    censuses, n_rows = [_Census() for _ in columns], 0
+    chunks: dict[int, list[pa.Array]] = {column: [] for column in [*roles, *carried]}
     for block in table.blocks():
-        values = block.numbers([label_column, *columns], decimal_comma)
-        label_blocks.append(_checked_labels(block, label_column, values[:, 0]))
-        census.add(block, values[:, 1:])
-        features[len(ids) : len(ids) + len(values)] = values[:, 1:]
-        ids += block.names(qid_column)
-    _refuse_total_row(block, qid_column, ids)
+        values = np.empty((len(columns), len(block[0])))
+        for at, column in enumerate(columns):
+            values[at] = censuses[at].count(table.cells(column, block[column], n_rows))
+        features[n_rows : n_rows + len(block[0])] = values.T
+        for column, held in chunks.items():
+            held.append(block[column])
+        n_rows += len(block[0])
+    if not n_rows:
+        raise ValueError(f"{table.where}: the header has no rows under it")
 
-    text = census.text_columns(allowed=like is None)
-    empty = ~text & (census.n_numbers == 0) & (like is None)
-    names = np.array([table.header[column] for column in columns] if like is None else like, object)
-    for kind, left_out in ("text", text), ("empty", empty):
-        if left_out.any():
-            notes.append(f"left out {kind} columns: {listed(list(names[left_out]))}")
-    kept = ~text & ~empty
-    if not kept.any():
-        raise ValueError("; ".join([f"{path}: there are no features", *notes, "add a numeric one"]))
-    return RankingData(
-        _keep_columns(features[: len(ids)], kept),
-        np.concatenate(label_blocks),
-        np.array(ids, dtype=object),
-        tuple(names[kept]),
-        (*table.notes, *notes),
+    cells = {column: table.cells(column, pa.concat_arrays(held)) for column, held in chunks.items()}
+    of_role = {role: cells[column] for column, role in roles.items()}
+    labels = np.full(n_rows, np.nan)
+    if wanted.label:
+        labels = of_role["label"].finite("a label", signed=False)
+    qid = ids_from_sizes(table.path, sizes, n_rows) if sizes else _slate_ids(of_role["qid"])
+    table.notes += [f"took the slates' sizes from {sizes.name}"] if sizes else []
+    kept = _numeric(table, columns, censuses, choose=wanted.features is None)
+    names = wanted.features or [table.header[columns[at]] for at in kept]
+    scores = {table.header[c]: cells[c].finite("a score") for c in roles if roles[c] == "score"}
+    return Contents(
+        labels,
+        qid,
+        keep_columns(features[:n_rows], kept),
+        list(names),
+        {table.header[column]: cells[column].carried() for column in carried},
+        table.notes,
+        scores,
+        of_role["doc"].ids() if wanted.doc else None,
     )
 
 
-def read_score_table(
-    path: Path, qid: str, label: str, score: str, doc: str | Literal[False] | None
-) -> tuple[NDArray[np.float64], NDArray[np.float64], list[str], list[str], list[str]]:
-    """A table's labels, scores, slate ids, document ids (empty if it has none) and notes."""
-    table = Table(path, [qid, label, score])
-    roles = {"qid": qid, "label": label, "score": score}
-    if doc is None:
-        taken = {name.strip().casefold() for name in roles.values()}
-        doc = next((n for n in DOC_COLUMNS if table.columns_named(n) and n not in taken), None)
-    if doc:
-        roles["doc"] = doc
-    qid_column, label_column, score_column, *doc_columns = _role_columns(table, **roles)
-    decimal_comma = table.has_decimal_commas([label_column, score_column])
-    notes = ["read commas in numbers as decimal points"] if decimal_comma else []
-    label_blocks, score_blocks, ids, docs = [], [], [], []
-    for block in table.blocks():
-        labels, scores = block.numbers([label_column, score_column], decimal_comma).T
-        label_blocks.append(_checked_labels(block, label_column, labels))
-        if (bad := ~np.isfinite(scores)).any():
-            problem = f"a score must be a finite number, written like {_sample(decimal_comma)}"
-            raise block.error(int(bad.argmax()), score_column, problem)
-        score_blocks.append(scores)
-        ids += block.names(qid_column)
-        for column in doc_columns:
-            docs += block.names(column)
-    _refuse_total_row(block, qid_column, ids)
-    labels, scores = np.concatenate(label_blocks), np.concatenate(score_blocks)
-    return labels, scores, ids, docs, table.notes + notes
-
-
-def _role_columns(table: Table, **names: str) -> list[int]:
-    """The column that each option names."""
+def _role_columns(table: Table, wanted: Wanted) -> dict[int, str]:
+    """The role of each column that an option names."""
+    has_sizes = not (wanted.qid or table.columns_named("qid")) and file_beside(table.path, *SIZES)
+    named = [("qid", None if has_sizes else wanted.qid or "qid"), ("label", wanted.label)]
+    named += [*(("score", name) for name in wanted.scores), ("doc", wanted.doc)]
     roles: dict[int, str] = {}
-    for role, name in names.items():
-        column = table.column(name, f"put it in the header, or name another with the {role} option")
+    for role, name in ((role, name) for role, name in named if name):
+        remedy = f"put it in the header, or name another with the {role} option"
+        if role == "label" and wanted.features != ():
+            remedy += " (to score rows with none, use read_ranking with label=False)"
+        column = table.column(name, remedy)
         if column in roles:
             raise ValueError(
                 f"{table.path}: column {name!r} is both the {roles[column]} and the {role}; "
                 "name a different column for each"
             )
         roles[column] = role
-    return list(roles)
+    return roles
 
 
-def _feature_columns(
-    table: Table, taken: set[int], ignore: Sequence[str], like: Sequence[str] | None
-) -> tuple[list[int], list[str]]:
-    """The columns that may be features, and a note on the others."""
-    ignored = set()
-    for name in ignore:
+def _feature_columns(table: Table, taken: set[int], wanted: Wanted) -> list[int]:
+    """The columns that may be features. The table's notes name the others."""
+    ignored = set() if wanted.label else set(table.columns_named("label")) - taken
+    for name in wanted.ignored:
         # A test file need not have the columns that were left out of the training file.
-        if like is None and not table.columns_named(name):
+        if wanted.features is None and not table.columns_named(name):
             table.column(name, "take it out of the ignore option")
         ignored.update(table.columns_named(name))
     others = sorted(set(range(len(table.header))) - taken - ignored)
-    if like is None:
+    if wanted.features is None:
         names = [table.header[column] for column in others]
         columns = [table.column(name) for name in names if not _ID_COLUMN.fullmatch(name)]
         reason = "that look like ids or row numbers (rename one to use it)"
     else:
-        columns = [table.column(name, "add it, as the training data has it") for name in like]
+        columns = [table.column(n, "add it, as the training data has it") for n in wanted.features]
         reason = "that are not features of the training data"
     if clash := (ignored & taken) | (set(columns) - set(others)):
         raise ValueError(
             f"{table.path}: column {table.header[min(clash)]!r} has two uses; "
             "a column is the qid, the label, a feature or ignored"
         )
-    left_out = sorted(set(others) - set(columns))
-    names = [table.header[column] or f"unnamed column {column + 1}" for column in left_out]
-    return columns, [f"left out columns {reason}: {listed(names)}"] if names else []
+    left_out = sorted(set(others) - set(columns) - {table.column(n) for n in wanted.carried})
+    if left_out and (wanted.features is None or wanted.like):
+        names = [table.header[column] or f"unnamed column {column + 1}" for column in left_out]
+        table.notes.append(f"left out columns {reason}: {listed(names)}")
+    return columns
 
 
-def _count_lines(table: Table, n_features: int) -> int:
-    """The lines under the header, which are at least as many as the rows."""
-    n_lines = -table.header_line
-    for _, text in text_blocks(table.path):
-        n_lines += text.count("\n")
-        check_size(table.path, n_lines, n_features)
-    return n_lines
-
-
-def _checked_labels(block: Block, column: int, labels: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A copy of the labels, which lets the rest of the block's numbers be freed."""
-    if (bad := ~(np.isfinite(labels) & (labels >= 0))).any():
-        raise block.error(int(bad.argmax()), column, "a label must be a number, 0 or more")
-    return labels.copy()
-
-
-def _refuse_total_row(last_block: Block, column: int, ids: list[str]) -> None:
-    """A spreadsheet's total would pass for a slate of one item with a huge label."""
-    if _TOTAL.fullmatch(ids[-1]) and ids.count(ids[-1]) == 1:
-        raise last_block.error(-1, column, "remove this row of totals, or rename the slate")
-
-
-def _sample(decimal_comma: bool) -> str:
-    """A number in the file's style."""
-    return "-1234,5" if decimal_comma else "-1234.5"
+def _slate_ids(cells: Cells) -> NDArray[np.object_]:
+    ids = cells.ids()
+    # A spreadsheet's total would pass for a slate of one item with a huge label.
+    if _TOTAL.fullmatch(ids[-1]) and (ids == ids[-1]).sum() == 1:
+        raise cells.error(len(ids) - 1, "remove this row of totals, or rename the slate")
+    return ids
 
 
 class _Census:
-    """Counts each column's numbers and words, to tell text from numbers with a slip among them."""
+    """Counts a column's numbers and words, to tell text from numbers with a slip among them."""
 
-    def __init__(self, table: Table, columns: list[int], decimal_comma: bool) -> None:
-        self.table, self.columns, self.decimal_comma = table, columns, decimal_comma
-        self.n_numbers = np.zeros(len(columns), np.int64)
-        self.n_words = np.zeros(len(columns), np.int64)
-        self.first_words: list[list[tuple[int, str]]] = [[] for _ in columns]
+    def __init__(self) -> None:
+        self.n_numbers = self.n_words = 0
+        self.first_words: list[str] = []
 
-    def add(self, block: Block, values: NDArray[np.float64]) -> None:
-        """Count a block's cells, given their values."""
-        words = values == NOT_A_NUMBER
-        for at in np.flatnonzero(words.any(axis=0) & (self.n_words < _WORDS_SAMPLED)):
-            for row in np.flatnonzero(words[:, at])[:_WORDS_SAMPLED].tolist():
-                self.first_words[at].append((block.lines[row], block.cell(row, self.columns[at])))
-        self.n_numbers += np.isfinite(values).sum(axis=0)
-        self.n_words += words.sum(axis=0)
+    def count(self, cells: Cells) -> Floats:
+        values = cells.numbers()
+        words = np.flatnonzero(values == NOT_A_NUMBER)
+        if len(words) and not self.n_words:
+            self.first_cells, self.first_row = cells, int(words[0])
+        if len(words) and self.n_words < _WORDS_SAMPLED:
+            self.first_words += cells.text().take(words[:_WORDS_SAMPLED]).to_pylist()
+        self.n_numbers += np.count_nonzero(np.isfinite(values))
+        self.n_words += len(words)
+        return values
 
-    def text_columns(self, allowed: bool) -> NDArray[np.bool_]:
-        """Which columns are text. Any other column with a word in it is an error."""
-        for at in np.flatnonzero(self.n_words).tolist():
-            if not allowed or self._is_meant_as_numbers(at):
-                line, cell = self.first_words[at][0]
-                problem = f"write a finite number like {_sample(self.decimal_comma)}, leave the "
-                problem += "cell empty, or leave the column out with the ignore option"
-                raise self.table.error(line, self.columns[at], cell, problem)
-        return self.n_words > 0
-
-    def _is_meant_as_numbers(self, at: int) -> bool:
-        words = [cell.strip() for _, cell in self.first_words[at]]
-        n_styled = sum(bool(_STYLED_NUMBER.fullmatch(word)) for word in words)
+    def is_meant_as_numbers(self) -> bool:
+        n_styled = sum(bool(_STYLED_NUMBER.fullmatch(word)) for word in self.first_words)
         # One word over and over, such as "unknown", stands for a missing number.
-        placeholder = self.n_numbers[at] > 0 and len(set(words)) == 1
-        return self.n_numbers[at] >= self.n_words[at] or 2 * n_styled > len(words) or placeholder
+        placeholder = self.n_numbers > 0 and len(set(self.first_words)) == 1
+        return self.n_numbers >= self.n_words or 2 * n_styled > len(self.first_words) or placeholder
 
 
-def _keep_columns(matrix: NDArray[np.float64], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """`matrix[:, kept]`, written over the matrix so that it is never held twice."""
-    if kept.all():
-        return matrix
-    packed = matrix.reshape(-1)[: len(matrix) * kept.sum()].reshape(len(matrix), -1)
-    for start in range(0, len(matrix), _ROWS_MOVED_AT_ONCE):
-        rows = slice(start, start + _ROWS_MOVED_AT_ONCE)
-        packed[rows] = matrix[rows, kept]
-    return packed
+def _numeric(table: Table, columns: list[int], censuses: list[_Census], choose: bool) -> list[int]:
+    """Which columns hold numbers. Text and empty ones are left out, if there is a choice."""
+    kinds: dict[str, list[int]] = {"numeric": [], "text": [], "empty": []}
+    for at, census in enumerate(censuses):
+        if census.n_words and (not choose or census.is_meant_as_numbers()):
+            cells = census.first_cells
+            problem = f"write a finite number like {cells.sample}, leave the cell empty, or name "
+            raise cells.error(census.first_row, problem + "the column in ignore or categories")
+        is_empty = choose and not census.n_numbers
+        kinds["text" if census.n_words else "empty" if is_empty else "numeric"].append(at)
+    for kind in ("text", "empty"):
+        if names := [table.header[columns[at]] for at in kinds[kind]]:
+            table.notes.append(f"left out {kind} columns: {listed(names)}")
+    return kinds["numeric"]

@@ -4,37 +4,37 @@ Features are held dense, at 8 bytes a value. The largest public sets fit: MSLR-W
 rows × 136 features, Yahoo 0.7 million × 700, and Istella 10 million × 220.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-MAX_FEATURES = 100_000
-"""The highest feature index of a LETOR file, and the most columns of a table."""
+from ltrlab.core.arrays import Floats
 
-MAX_VALUES = 4_000_000_000
-"""The most rows × features."""
-
+MAX_FEATURES = 100_000  # the highest index of a LETOR file, and the most columns of a table
+MAX_VALUES = 4_000_000_000  # rows × features
+MAX_LINES = 50_000_000
 MAX_LINE_LENGTH = 10_000_000
-"""The most characters on one line."""
+_VALUES_MOVED_AT_ONCE = 100_000
 
 
-def check_size(path: Path, n_rows: int, n_features: int) -> None:
-    """Refuse a file that has reached more than `MAX_VALUES` values."""
+def allocate_features(path: Path, n_rows: int, n_features: int) -> Floats:
+    """A matrix of zeros for a file's features, unless it is past the limit or the memory."""
     if n_rows * n_features > MAX_VALUES:
-        raise ValueError(
-            f"{path}: {n_rows:,} rows × {n_features:,} features is past the limit of "
-            f"{MAX_VALUES:,} values; use fewer slates or fewer features"
-        )
+        problem = f"is past the limit of {MAX_VALUES:,} values"
+    else:
+        try:
+            return np.zeros((n_rows, n_features))
+        except MemoryError:
+            problem = f"need {8 * n_rows * n_features / 1e9:.1f} GB, more memory than there is"
+    size = f"{n_rows:,} rows × {n_features:,} features"
+    raise ValueError(f"{path}: {size} {problem}; use fewer slates or fewer features")
 
 
-def allocate_features(path: Path, n_rows: int, n_features: int) -> NDArray[np.float64]:
-    """A matrix of zeros for a file's features, or an error if memory cannot hold it."""
-    try:
-        return np.zeros((n_rows, n_features))
-    except MemoryError:
-        raise ValueError(
-            f"{path}: {n_rows:,} rows × {n_features:,} features need "
-            f"{8 * n_rows * n_features / 1e9:.1f} GB, more memory than there is; "
-            "use fewer slates or fewer features"
-        ) from None
+def keep_columns(matrix: Floats, kept: Sequence[int]) -> Floats:
+    """`matrix[:, kept]`, written over the matrix so that it is never held twice."""
+    packed = matrix.reshape(-1)[: len(matrix) * len(kept)].reshape(len(matrix), len(kept))
+    step = _VALUES_MOVED_AT_ONCE // (len(kept) + 1) + 1
+    for start in range(0, len(matrix), step):
+        packed[start : start + step] = matrix[start : start + step].take(kept, axis=1)
+    return packed

@@ -1,67 +1,71 @@
-"""Read a user's ranking data, or a ranker's scores, from a file."""
+"""Read a user's ranking data, or rankers' scores, from a file."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ltrlab.core.dataset import RankingData
-from ltrlab.files.columns import read_ranking_table, read_score_table
+from ltrlab.core.dataset import Best, RankingData, ScoredData, flag_names, names_like
+from ltrlab.core.places import PLACES_NOTE
+from ltrlab.files.beside import read_beside, read_predictions
+from ltrlab.files.categories import MAX_CATEGORIES, code_values
+from ltrlab.files.columns import read_table
+from ltrlab.files.contents import Contents, Wanted
 from ltrlab.files.letor import is_letor, read_letor
-from ltrlab.files.textfile import listed
+from ltrlab.files.limits import allocate_features
+from ltrlab.files.tables import open_table
+from ltrlab.files.textfile import listed, short_names
 
+File = str | os.PathLike[str]
+Names = str | Iterable[str | int]
+Rows = TypeVar("Rows", RankingData, ScoredData)
+
+DOC_COLUMNS = ("doc", "docid", "doc_id", "docno")
 _ROWS_CHECKED_FOR_COUNTERS = 2000
 _STEPS_THAT_MAKE_A_COUNTER = 10
 
 
-@dataclass(frozen=True)
-class ScoredData:
-    """Rows that a ranker has scored.
-
-    Attributes:
-        labels: each row's relevance, 0 or more.
-        scores: each row's score; higher ranks first.
-        qid: each row's slate id, a string.
-        doc: each row's document id, a string, or None if the file has none.
-        notes: what the reader decided about the file and the user should know.
-    """
-
-    labels: NDArray[np.float64]
-    scores: NDArray[np.float64]
-    qid: NDArray[np.object_]
-    doc: NDArray[np.object_] | None = None
-    notes: tuple[str, ...] = ()
-
-
 def read_ranking(
-    path: str | os.PathLike[str],
+    path: File,
     *,
     qid: str | None = None,
-    label: str | None = None,
-    ignore: str | Iterable[str | int] = (),
+    label: str | Literal[False] | None = None,
+    ignore: Names = (),
     like: RankingData | None = None,
+    columns: Names = (),
+    categories: Names = (),
+    best: Best | None = None,
 ) -> RankingData:
     """Read features, labels and slate ids from a LETOR / SVMlight file or a table.
 
-    The file is UTF-8 text, plain or gzipped, and its contents tell which form it has.
+    The file is Parquet, or UTF-8 text, plain or gzipped. Its contents tell which form it has.
 
     A LETOR line is `label qid:id index:value ... # comment`. Features are named by their indices,
-    an absent one is 0, and `NULL` is NaN. With no `qid:`, the slates' sizes come from LightGBM's
-    `.query` file beside it.
+    an absent one is 0, and `NULL` is NaN.
 
     A table has a header, and commas, semicolons or tabs between cells. Each numeric column is a
     feature, with NaN for an empty cell. Text, empty and id columns are left out, as `.notes` says.
 
+    With no slate ids, the slates' sizes come from `FILE.query` or `FILE.group`. `FILE.weight` and
+    `FILE.position` are read into `.weights` and `.positions`.
+
     Args:
         path: the file.
         qid: a table's column of slate ids; by default "qid". Letter case does not matter.
-        label: a table's column of labels; by default "label".
-        ignore: columns, or LETOR indices, to leave out of the features.
-        like: the training data, when this is its test file. The result has the same features.
+        label: a table's column of labels; by default "label". False reads rows that are only to be
+            scored, and their labels are NaN.
+        ignore: columns, or LETOR indices, to leave out of the features; by default none.
+        like: the training data, when this is its test file. The result has the same features,
+            categories and `best`.
+        columns: columns to carry for `.column(name)`, such as a user's id; by default none. One
+            that is a feature stays one, unless it is ignored too.
+        categories: text or coded columns to make features of; by default none. Each of a column's
+            255 commonest values becomes a 0/1 feature, named as "brand=acme".
+        best: which end of the labels is good. "lowest" turns places 1 to 4 into grades 4 to 1, and
+            later places into 0. By default the highest is, with a note if they look like places.
 
     Returns:
         The rows in the file's order. Ids are strings, so "007" and "7" are different slates.
@@ -79,47 +83,65 @@ def read_ranking(
         >>> data.features.tolist(), data.labels.tolist(), data.qid.tolist()
         ([[0.5, 3.0], [0.0, nan]], [2.0, 0.0], ['a', 'a'])
     """
-    path = Path(path).expanduser()
-    ignored = [ignore] if isinstance(ignore, str) else [str(name) for name in ignore]
-    names = None if like is None else like.feature_names
-    if not is_letor(path):
-        data = read_ranking_table(path, qid or "qid", label or "label", ignored, names)
-    elif qid is None and label is None:
-        data = read_letor(path, ignored, names)
-    else:
-        option = "label" if qid is None else "qid"
-        raise ValueError(
-            f"{path}: the {option} option names a table's column, but this is a LETOR file; "
-            "leave the option out"
-        )
-    if used := [name for name in names or () if name in ignored]:
+    path, ignored, coded = Path(path).expanduser(), _names(ignore), _names(categories)
+    features = None
+    if like is not None:
+        if new := [name for name in coded if not names_like(name, like.categories)]:
+            raise ValueError(f"{path}: name {listed(new)} as a category of the training data too")
+        coded, best = list(like.categories), best or like.stated_best
+        flags = {flag for item in like.categories.items() for flag in flag_names(*item)}
+        features = [name for name in like.feature_names if name not in flags]
+    if used := [name for name in (*(features or ()), *coded) if names_like(name, ignored)]:
         raise ValueError(
             f"{path}: cannot ignore {listed(used)}, which the training data has as a feature; "
-            "ignore it there too"
+            "ignore it there too, or nowhere"
         )
-    return replace(data, notes=data.notes + _counter_notes(data))
+    label_name = None if label is False else label or "label"
+    wanted = Wanted(qid, label_name, coded + _names(columns), features, ignored + coded, like)
+    if is_letor(path):
+        _refuse_column_options(path, qid=qid, label=label)
+        found = read_letor(path, wanted)
+    else:
+        found = read_table(open_table(path, [qid or "qid", label or "label"]), wanted)
+    beside = read_beside(path, found.qid, found.notes)
+    matrix, values = _with_flags(path, found, coded, like)
+    if not found.names:
+        raise ValueError("; ".join([f"{path}: there are no features", *found.notes, "add one"]))
+    data = RankingData(
+        matrix, found.labels, found.qid, tuple(found.names), tuple(found.notes),
+        columns=found.columns, categories=values, **beside,
+    )  # fmt: skip
+    data = replace(data, notes=data.notes + _counter_notes(data))
+    return data if label is False else _graded(path, data, best)
 
 
 def read_scores(
-    path: str | os.PathLike[str],
+    path: File,
     *,
     qid: str | None = None,
     label: str | None = None,
-    score: str | None = None,
+    score: Names | None = None,
     doc: str | Literal[False] | None = None,
+    predictions: File | Iterable[File] = (),
+    columns: Names = (),
+    best: Best | None = None,
 ) -> ScoredData:
-    """Read labels, scores and ids from a table, in any form that `read_ranking` takes.
+    """Read labels, scores and ids, from a file in any form that `read_ranking` takes.
 
     Args:
         path: the file.
         qid: the column of slate ids; by default "qid". Letter case does not matter.
         label: the column of labels; by default "label".
-        score: the column of scores; by default "score".
+        score: the column of scores, or several; by default "score", unless there are `predictions`.
         doc: the column of document ids; by default "doc", "docid", "doc_id" or "docno", if any.
             False reads none.
+        predictions: a file of one score a line, as LightGBM or RankLib writes it, or several;
+            by default none. A LETOR file needs one.
+        columns: other columns to carry for `.column(name)`; by default only "position", if any.
+        best: which end of the labels is good, as in `read_ranking`.
 
     Returns:
-        The rows in the file's order. Other columns are not read.
+        The rows in the file's order. `.runs` has each set of scores by name, `.scores` the first.
 
     Raises:
         ValueError: if the file is malformed or ambiguous.
@@ -134,17 +156,87 @@ def read_scores(
         >>> run.scores.tolist(), run.qid.tolist(), run.doc
         ([2.5, -1.0], ['007', '007'], None)
     """
-    path = Path(path).expanduser()
-    if is_letor(path):
+    path, carried = Path(path).expanduser(), _names(columns)
+    given = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
+    files = [Path(file).expanduser() for file in given]
+    scores = _names(score or ([] if files else "score"))
+    if not is_letor(path):
+        roles = [qid or "qid", label or "label", *scores]
+        table = open_table(path, roles)
+        if doc is None:
+            free = (name for name in DOC_COLUMNS if not names_like(name, roles))
+            doc = next(filter(table.columns_named, free), None)
+        carried += ["position"] * (len(table.columns_named("position")) == 1)
+        wanted = Wanted(qid, label or "label", carried, (), scores=scores, doc=doc or None)
+        found = read_table(table, wanted)
+    elif files:
+        _refuse_column_options(path, qid=qid, label=label, score=score, doc=doc)
+        found = read_letor(path, Wanted(None, "label", carried, ()))
+    else:
         raise ValueError(
-            f"{path}: expected a table with a header, but the first line is a row of numbers or "
-            "of a LETOR file; give a table with the columns qid, label and score"
+            f"{path}: expected a table with the columns qid, label and score; a LETOR file has no "
+            "scores, so name a file of one score a line in the predictions option"
         )
-    labels, scores, ids, docs, notes = read_score_table(
-        path, qid or "qid", label or "label", score or "score", doc
-    )
-    doc_ids = np.array(docs, dtype=object) if docs else None
-    return ScoredData(labels, scores, np.array(ids, dtype=object), doc_ids, tuple(notes))
+    runs = {n: read_predictions(file, found.qid) for n, file in zip(short_names(files), files)}
+    if twice := sorted(runs.keys() & found.scores.keys()):
+        raise ValueError(f"{path}: a column and a file are both named {listed(twice)}; rename one")
+    beside = read_beside(path, found.qid, found.notes)
+    data = ScoredData(
+        found.labels, found.scores | runs, found.qid, found.doc, tuple(found.notes),
+        columns=found.columns, **beside,
+    )  # fmt: skip
+    return _graded(path, data, best)
+
+
+def _names(given: Names) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
+
+
+def _refuse_column_options(path: Path, **options: object) -> None:
+    for option in filter(options.get, options):
+        raise ValueError(
+            f"{path}: the {option} option names a table's column, but this is a LETOR file; "
+            "leave the option out"
+        )
+
+
+def _graded(path: Path, data: Rows, best: Best | None) -> Rows:
+    if best is None:
+        return replace(data, notes=(*data.notes, PLACES_NOTE)) if data.may_be_places else data
+    try:
+        data = data.with_best(best)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    said = ["read places 1 to 4 as grades 4 to 1, and later places as 0"] * (best == "lowest")
+    return replace(data, notes=(*data.notes, *said))
+
+
+def _with_flags(
+    path: Path, found: Contents, coded: Sequence[str], like: RankingData | None
+) -> tuple[Any, dict[str, tuple[str, ...]]]:
+    """The features followed by the categories' flags, and each category's values."""
+    categories, flags = {}, []
+    for name in coded:
+        own = names_like(name, found.columns)[0]
+        name = name if like else own
+        if name in categories:
+            continue
+        places, values, n_others = code_values(found.columns[own], like and like.categories[name])
+        if n_others:
+            reason = "in the training data" if like else f"among its {MAX_CATEGORIES} commonest"
+            found.notes.append(
+                f"{name!r} has a value that is not {reason} on {n_others:,} of {len(places):,} rows"
+            )
+        flags.append(np.where(places < 0, -1, len(found.names) + places))
+        found.names.extend(flag_names(name, values))
+        categories[name] = values
+    if not coded:
+        return found.features, categories
+    matrix = allocate_features(path, len(found.labels), len(found.names))
+    matrix[:, : found.features.shape[1]] = found.features
+    for columns in flags:
+        matrix[columns >= 0, columns[columns >= 0]] = 1
+    return matrix, categories
 
 
 def _counter_notes(data: RankingData) -> tuple[str, ...]:

@@ -1,100 +1,54 @@
-"""CSV and TSV files: the header, the rows, and their cells as names or numbers.
+"""CSV, TSV and Parquet files: the header, and the columns under it.
 
-The `csv` module splits the rows because pandas pads a short row without a word and cannot say
-which line a cell came from. Rows that need none of its care are split by NumPy, which is faster.
+pyarrow splits the rows. It cannot say which line a row is on, so `csv` finds that for an error.
 """
 
 import csv
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-from ltrlab.files.limits import MAX_FEATURES, MAX_LINE_LENGTH
-from ltrlab.files.numerals import parse_numbers
-from ltrlab.files.textfile import line_error, listed, quoted, text_lines
+from ltrlab.files.beside import SIZES, file_beside
+from ltrlab.files.cells import TEXT, Cells
+from ltrlab.files.limits import MAX_FEATURES, MAX_LINE_LENGTH, MAX_LINES
+from ltrlab.files.textfile import (
+    form_of,
+    line_error,
+    listed,
+    measure,
+    quoted,
+    text_blocks,
+    text_lines,
+)
 
-CELLS_PER_BLOCK = 50_000
 _LINES_SEARCHED_FOR_HEADER = 50
+_CELLS_SEARCHED_FOR_COMMAS = 50_000
 _SEPARATORS = ",;\t"
 # 1,200 may be twelve hundred, so it is no evidence of a decimal comma.
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+([eE][-+]?\d+)?")
 _DECIMAL_POINT = re.compile(r"[-+−]?\d*\.\d+([eE][-+]?\d+)?")
-_SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
-
-
-class Block:
-    """Some rows of a table, with the line on which each starts.
-
-    `text` holds the cells in UTF-8, row by row, with a zero byte after each.
-    """
-
-    def __init__(self, table: "Table", lines: Sequence[int], text: bytes) -> None:
-        self.table, self.lines, self.text = table, lines, text
-        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 0)
-        self.starts = np.concatenate([[0], ends[:-1] + 1]).reshape(len(lines), -1)
-        self.ends = ends.reshape(len(lines), -1)
-
-    def cell(self, row: int, column: int) -> str:
-        return self.text[self.starts[row, column] : self.ends[row, column]].decode()
-
-    def cells(self, columns: Sequence[int]) -> list[str]:
-        """The cells of some columns, row by row."""
-        starts, stops = self.starts[:, columns].ravel(), self.ends[:, columns].ravel() + 1
-        lengths = stops - starts
-        places = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
-        return np.frombuffer(self.text, np.uint8)[places].tobytes().decode().split("\0")[:-1]
-
-    def error(self, row: int, column: int, problem: str) -> ValueError:
-        """The error for one cell."""
-        return self.table.error(self.lines[row], column, self.cell(row, column), problem)
-
-    def names(self, column: int) -> list[str]:
-        """A column of ids. Equal ids share one string."""
-        names = list(map(sys.intern, map(str.strip, self.cells([column]))))
-        if not all(names):
-            raise self.error(names.index(""), column, "every row needs an id")
-        return names
-
-    def numbers(self, columns: Sequence[int], decimal_comma: bool) -> NDArray[np.float64]:
-        """Some columns, with each cell read as by `parse_number`."""
-        text = self.text.translate(_SWAP_POINT_AND_COMMA) if decimal_comma else self.text
-        starts, ends = self.starts[:, columns].ravel(), self.ends[:, columns].ravel()
-        return parse_numbers(text, starts, ends).reshape(len(self.lines), -1)
+_NUMBER_OR_GAP = re.compile(r"[-+\d.,e]*|nan?|null", re.IGNORECASE)
 
 
 class Table:
-    """A delimited file. Its header is the first line that names the most of the wanted columns."""
+    """Named columns, with at most `n_rows` rows. `where` is the header's place, for errors."""
 
-    def __init__(self, path: Path, wanted: Sequence[str]) -> None:
-        self.path = path
-        keys = {name.strip().casefold() for name in wanted}
-        top = list(islice(text_lines(path), _LINES_SEARCHED_FOR_HEADER))
-        # The default limit on a cell is shorter than some documents.
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-        candidates = [
-            (line, separator, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
-            for line, text in enumerate(top, start=1)
-            for separator in _SEPARATORS
-        ]
-        self.header_line, self.separator, cells = max(
-            candidates, key=lambda it: (len(keys & {c.strip().casefold() for c in it[2]}), -it[0])
-        )
-        if not keys & {cell.strip().casefold() for cell in cells}:
-            self.header_line, self.separator, cells = max(candidates, key=lambda it: len(it[2]))
-        if len(cells) > MAX_FEATURES:
-            problem = f"past the limit of {MAX_FEATURES:,} columns; use fewer features"
-            raise line_error(path, self.header_line, problem)
-        self.header = [cell.strip() for cell in cells]
+    def __init__(self, path: Path, header: Sequence[str], n_rows: int, where: str) -> None:
+        if len(header) > MAX_FEATURES or n_rows > MAX_LINES:
+            limit = f"{MAX_LINES:,} rows" if n_rows > MAX_LINES else f"{MAX_FEATURES:,} columns"
+            raise ValueError(f"{where}: past the limit of {limit}; use fewer")
+        self.path, self.header, self.n_rows, self.where = path, header, n_rows, where
+        self.notes: list[str] = []
+        self.decimal_comma = False
         self._columns: dict[str, list[int]] = {}
-        for column, name in enumerate(self.header):
+        for column, name in enumerate(header):
             self._columns.setdefault(name.casefold(), []).append(column)
-        skipped = [text for text in top[: self.header_line - 1] if text.strip(_SEPARATORS + " ")]
-        self.notes = [f"skipped the lines above the header: {listed(skipped)}"] if skipped else []
 
     def columns_named(self, name: str) -> list[int]:
         """The columns with this name, in any letter case."""
@@ -111,81 +65,177 @@ class Table:
             problem = f"the header {listed(self.header)} has no comma, semicolon or tab to split at"
         else:
             problem = f"no column is named {quoted(name)} among {listed(self.header)}; {remedy}"
-        raise line_error(self.path, self.header_line, problem)
+        raise ValueError(f"{self.where}: {problem}")
 
-    def error(self, line: int, column: int, cell: str, problem: str) -> ValueError:
-        """The error for one cell."""
-        value = quoted(cell) if cell.strip() else "empty"
-        name = quoted(self.header[column])
-        return line_error(self.path, line, f"column {name} is {value}; {problem}")
+    def cells(self, column: int, values: pa.Array, first_row: int = 0) -> Cells:
+        name = f"column {quoted(self.header[column])}"
+        return Cells(values, name, lambda row: self.place(first_row + row), self.decimal_comma)
 
-    def has_decimal_commas(self, columns: Sequence[int]) -> bool:
-        """Whether these columns' first rows have numbers like 12,5 and none like 12.5."""
-        cells = set(map(str.strip, next(self.blocks()).cells(columns)))
+    def place(self, row: int) -> str:
+        return f"{self.path}, row {row + 1}"
+
+    def find_decimal_commas(self, columns: Sequence[int]) -> None:
+        """Settle how numbers are written, from these columns."""
+
+    def blocks(self) -> Iterator[list[pa.Array]]:
+        """The columns, some rows at a time."""
+        raise NotImplementedError
+
+
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        from pyarrow import parquet
+
+        try:
+            self.file = parquet.ParquetFile(path)
+        except pa.ArrowException as error:
+            raise ValueError(f"{path}: the Parquet data is damaged ({error})") from None
+        # That is how pandas names an index that had no name.
+        names = [re.sub(r"^__index_level_\d__$", "", n) for n in self.file.schema_arrow.names]
+        super().__init__(path, names, self.file.metadata.num_rows, str(path))
+
+    def blocks(self) -> Iterator[list[pa.Array]]:
+        with self.file:
+            for batch in self.file.iter_batches(use_threads=False):
+                yield list(map(self._numbers_or_text, batch.columns))
+
+    @staticmethod
+    def _numbers_or_text(column: pa.Array) -> pa.Array:
+        if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
+            return column
+        try:
+            return column.cast(TEXT)
+        except pa.ArrowException:  # lists and raw bytes
+            return pa.repeat(str(column.type), len(column)).cast(TEXT)
+
+
+class TextTable(Table):
+    """A delimited file. Its header is the first line that names the most of the wanted columns."""
+
+    def __init__(self, path: Path, wanted: Sequence[str]) -> None:
+        n_lines, self.longest_block = measure(path)
+        keys = {name.strip().casefold() for name in wanted}
+        top = next(text_blocks(path))[1].split("\n")[:_LINES_SEARCHED_FOR_HEADER]
+        # The default limit on a cell is shorter than some documents.
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+        candidates = [
+            (line, separator, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
+            for line, text in enumerate(top, start=1)
+            for separator in _SEPARATORS
+        ]
+        line, self.separator, cells = max(
+            candidates, key=lambda it: (len(keys & {c.strip().casefold() for c in it[2]}), -it[0])
+        )
+        has_header = bool(keys & {cell.strip().casefold() for cell in cells})
+        if not has_header:
+            line, self.separator, cells = max(candidates, key=lambda it: len(it[2]))
+            numbers = [_NUMBER_OR_GAP.fullmatch(cell.strip()) for cell in cells]
+            has_header = 2 * sum(map(bool, numbers)) < len(cells)
+        header = [cell.strip() for cell in cells]
+        if not has_header:
+            if not file_beside(path, *SIZES):
+                problem = f"a header is needed; add a first line that names {listed(wanted)}"
+                raise line_error(path, line, f"{problem} and the other columns")
+            line, header = 0, ["label", *map(str, range(1, len(cells)))]  # as LightGBM has them
+        super().__init__(path, header, n_lines - line, f"{path}, line {max(line, 1)}")
+        self.header_line = line
+        self.spaced_quotes = any(f'{self.separator} "' in text for text in top)
+        if skipped := [text for text in top[:line][:-1] if text.strip(_SEPARATORS + " ")]:
+            self.notes.append(f"skipped the lines above the header: {listed(skipped)}")
+
+    def place(self, row: int) -> str:
+        return f"{self.path}, line {next(islice(self._rows(), row, None))[0]}"
+
+    def find_decimal_commas(self, columns: Sequence[int]) -> None:
+        rows = islice(self._rows(), _CELLS_SEARCHED_FOR_COMMAS // len(self.header) + 1)
+        cells = {row[column].strip() for _, row in rows for column in columns}
         commas = any(map(_DECIMAL_COMMA.fullmatch, cells))
-        return commas and not any(map(_DECIMAL_POINT.fullmatch, cells))
+        self.decimal_comma = commas and not any(map(_DECIMAL_POINT.fullmatch, cells))
+        self.notes += ["read commas in numbers as decimal points"] * self.decimal_comma
 
-    def blocks(self) -> Iterator[Block]:
-        """The rows under the header, a block at a time; there is at least one."""
-        texts = islice(text_lines(self.path), self.header_line, None)
-        lines_read, size = self.header_line, max(CELLS_PER_BLOCK // len(self.header), 1)
-        while (batch := list(islice(texts, size))) and (text := self._split_plain(batch)):
-            yield Block(self, range(lines_read + 1, lines_read + 1 + len(batch)), text)
-            lines_read += len(batch)
-        # A quoted cell may run on past the batch, so `csv` takes all the rest.
-        rows, has_rows = self._rows(chain(batch, texts), lines_read), lines_read > self.header_line
-        while numbered := list(islice(rows, size)):
-            text = "".join([row for _, row in numbered]).encode()
-            yield Block(self, [line for line, _ in numbered], text)
-            has_rows = True
-        if not has_rows:
-            raise line_error(self.path, self.header_line, "the header has no rows under it")
+    def blocks(self) -> Iterator[list[pa.Array]]:
+        if (first := next(self._rows(), None)) is None:
+            return
+        names, n_rows = list(map(str, range(len(first[1])))), 0
 
-    def _split_plain(self, batch: list[str]) -> bytes | None:
-        """A block's text, unless a line has a quote, may be blank or has the wrong width."""
-        text, width = "\n".join([*batch, ""]).encode(), len(self.header)
-        if b'"' in text:
-            return None
-        codes = np.frombuffer(text, np.uint8).copy()
-        ends = np.flatnonzero((codes == ord(self.separator)) | (codes == ord("\n")))
-        line_ends = ends[width - 1 :: width]
-        if len(ends) != len(batch) * width or (codes[line_ends] != ord("\n")).any():
-            return None
-        codes[ends] = 0
-        visible = (codes > ord(" ")) & (codes <= ord("~"))
-        if not np.logical_or.reduceat(visible, np.r_[0, line_ends[:-1]]).all():
-            return None
-        text = codes.tobytes()
-        return re.sub(b"\0 +", b"\0", text).lstrip(b" ") if b" " in text else text
+        def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
+            nonlocal n_rows
+            n_rows += 1
+            return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
-    def _rows(self, texts: Iterable[str], lines_read: int) -> Iterator[tuple[int, str]]:
-        """Each row that is not empty: its line, and its cells with a zero after each."""
-        lines = (f"{text}\n" for text in texts)
+        # A block must hold the longest line, at up to four bytes a character.
+        size = max(4 * self.longest_block + 4, 1000 * len(names))
+        reading = pyarrow.csv.ReadOptions(
+            use_threads=False, block_size=size, skip_rows=self.header_line, column_names=names
+        )
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self.separator, newlines_in_values=True, ignore_empty_lines=False,
+            invalid_row_handler=skip_if_blank,
+        )  # fmt: skip
+        as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT))
+        try:
+            with pa.input_stream(self.path, compression=form_of(self.path)) as stream:
+                for batch in pyarrow.csv.open_csv(stream, reading, parsing, as_text):
+                    n_rows += len(batch)
+                    columns = self._tidied(batch.columns)
+                    if not _all_blank(columns[len(self.header) :], len(columns[0])).all():
+                        self._check_rows()
+                    yield columns
+        except pa.ArrowInvalid as error:
+            self._check_rows()
+            raise ValueError(f"{self.path}: cannot split the rows: {quoted(str(error))}") from None
+        if n_rows != self.n_rows:  # an open quote may have swallowed some
+            self._check_rows()
+
+    def _tidied(self, columns: list[pa.Array]) -> list[pa.Array]:
+        if self.spaced_quotes:
+            columns = [
+                pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1") for cells in columns
+            ]
+        blank = _all_blank(columns, len(columns[0]))
+        return [cells.filter(~blank) for cells in columns] if blank.any() else columns
+
+    def _check_rows(self) -> None:
+        for _ in self._rows():
+            pass
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row that is not empty and its first line, or the error that names a faulty one."""
+        lines = (f"{text}\n" for text in islice(text_lines(self.path), self.header_line, None))
         # Tab-separated files are often written with no quoting, so a cell may be: "Dune" review.
         strict = self.separator != "\t"
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
-        line, width = lines_read + 1, len(self.header)
-        first_width = width if lines_read > self.header_line else 0
+        reader = csv.reader(lines, delimiter=self.separator, strict=strict)
+        line, width, first_width = self.header_line + 1, len(self.header), 0
         try:
             for row in reader:
-                last_line = lines_read + reader.line_num
+                last_line = self.header_line + reader.line_num
                 if last_line > line and not strict and any("\t" in cell for cell in row):
                     raise csv.Error("an open quote has swallowed the next rows")
                 if any(map(str.strip, row)):
-                    first_width = first_width or len(row)
                     # Some programs end every row with a separator; on one row, it is a slip.
-                    if len(row) == first_width > width and not any(row[width:]):
-                        del row[width:]
-                    if len(row) != width:
+                    first_width = first_width or min(max(len(row), width), MAX_FEATURES)
+                    if len(row) != first_width or any(map(str.strip, row[width:])):
                         raise line_error(
                             self.path,
                             line,
                             f"{quoted(self.separator.join(row))} has {len(row)} cells, but the "
-                            f"header has {width}; give one cell a column, and put quotes around "
-                            f"any that holds {self.separator!r}",
+                            f"header has {width}; give one cell a column, and put quotes, with no "
+                            f"space before them, around any that holds {self.separator!r}",
                         )
-                    yield line, "\0".join(row) + "\0"
+                    yield line, row
                 line = last_line + 1
         except csv.Error:
             problem = 'a cell opens with " but does not end with one; write a " in a cell as ""'
             raise line_error(self.path, line, problem) from None
+
+
+def _all_blank(columns: Sequence[pa.Array], n_rows: int) -> np.ndarray:
+    blank = np.ones(n_rows, bool)
+    for cells in columns:
+        if blank.any():
+            blank &= np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""))
+    return blank
+
+
+def open_table(path: Path, wanted: Sequence[str]) -> Table:
+    return ParquetTable(path) if form_of(path) == "Parquet" else TextTable(path, wanted)

@@ -2,13 +2,13 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ltrlab.files.limits import MAX_LINE_LENGTH
+from ltrlab.files.limits import MAX_LINE_LENGTH, MAX_LINES
 
 BLOCK_LENGTH = 1 << 19
-_GZIP_MAGIC = b"\x1f\x8b"
+_FORMS = {b"\x1f\x8b": "gzip", b"PAR1\x15": "Parquet", b"PK\3\4": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 _SAVE_AS_TEXT = "save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8')"
 
 
@@ -22,10 +22,27 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 
-def listed(names: list[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     """The first few names, and how many more there are."""
     more = f" and {len(names) - 12:,} more" if len(names) > 12 else ""
     return ", ".join(map(quoted, names[:12])) + more
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """What to call each of several files: its name, or its whole path if two share a name."""
+    for names in ([path.name for path in paths], list(map(str, paths))):
+        if len(set(names)) == len(paths):
+            return names
+    raise ValueError(f"{max(paths, key=paths.count)}: this file is given twice; give it once")
+
+
+def form_of(path: Path) -> str | None:
+    """The kind of binary file that the first bytes announce, if any."""
+    if path.is_fifo() or path.is_char_device():
+        raise ValueError(f"{path}: a pipe cannot be read twice; save the data to a file")
+    with path.open("rb") as raw:
+        start = raw.read(8)
+    return next((form for mark, form in _FORMS.items() if start.startswith(mark)), None)
 
 
 def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
@@ -34,13 +51,13 @@ def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
     Yields:
         The number of the block's first line, and its text. Every line ends in a line feed.
     """
-    if path.is_fifo() or path.is_char_device():
-        raise ValueError(f"{path}: a pipe cannot be read twice; save the data to a file")
-    with path.open("rb") as raw:
-        opener = gzip.open if raw.read(2) == _GZIP_MAGIC else open
-    line = 1
+    form, line = form_of(path), 1
+    if form not in (None, "gzip"):
+        form = "xlsx" if path.suffix.lower() == ".xlsx" else form
+        remedy = "unpack it, and name the file inside" if form == "zip" else _SAVE_AS_TEXT
+        raise ValueError(f"{path}: {form} files are not read here; {remedy}")
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with (gzip.open if form else open)(path, "rt", encoding="utf-8-sig") as file:
             while block := file.read(BLOCK_LENGTH):
                 block += file.readline(MAX_LINE_LENGTH)
                 if "\0" in block:
@@ -51,6 +68,8 @@ def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
                 if len(block) - block.rfind("\n", 0, -1) - 2 > MAX_LINE_LENGTH:
                     problem = f"past the limit of {MAX_LINE_LENGTH:,} characters a line"
                     raise line_error(path, next_line - 1, f"{problem}; put each row on its own")
+                if next_line - 1 > MAX_LINES:
+                    raise ValueError(f"{path}: past the limit of {MAX_LINES:,} lines; use fewer")
                 yield line, block
                 line = next_line
     except UnicodeDecodeError as error:
@@ -64,3 +83,11 @@ def text_lines(path: Path) -> Iterator[str]:
     """The lines of a file, without their line ends."""
     for _, block in text_blocks(path):
         yield from block[:-1].split("\n")
+
+
+def measure(path: Path) -> tuple[int, int]:
+    """A file's lines and its longest block, found before any memory is spent on its contents."""
+    line, block, longest = 1, "", 0
+    for line, block in text_blocks(path):  # noqa: B007
+        longest = max(longest, len(block))
+    return line - 1 + block.count("\n"), longest

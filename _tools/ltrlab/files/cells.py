@@ -1,0 +1,132 @@
+"""A column of a file's cells, read as numbers, labels, scores or ids."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.files.textfile import form_of, line_error, measure, quoted, text_blocks
+
+NOT_A_NUMBER = np.inf
+"""What other text parses to. No input may be infinite, so one test finds both faults."""
+
+TEXT = pa.large_string()
+_MISSING = ("", "null", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "none", "\\n")
+_WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(_MISSING, np.nan)
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
+# NA and "none" are things that people search for.
+_NO_ID = r"^((?i:|null|nan)|\\N|None|<NA>|#N/A)$"
+# A spreadsheet shortens from twelve digits on; R's 1e+05 is exact.
+_ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column, called `name` in errors. `place` says where a row is, as in "log.csv, line 7"."""
+
+    values: pa.Array
+    name: str
+    place: Callable[[int], str]
+    decimal_comma: bool = False
+
+    def text(self) -> pa.Array:
+        return pc.utf8_trim_whitespace(self.values.cast(TEXT).fill_null(""))
+
+    def error(self, row: int, problem: str) -> ValueError:
+        cell = self.text()[row].as_py()
+        value = quoted(cell) if cell else "empty"
+        return ValueError(f"{self.place(row)}: {self.name} is {value}; {problem}")
+
+    def refuse(self, bad: Any, problem: str) -> None:
+        """Raise an error that names the first bad cell, if there is one."""
+        if len(rows := np.flatnonzero(bad)):
+            raise self.error(int(rows[0]), problem)
+
+    def numbers(self) -> Floats:
+        """NaN where a cell is missing, and `NOT_A_NUMBER` where it is infinite or other text."""
+        cells = self.values
+        if self.decimal_comma:
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        try:
+            cells[:100].cast(pa.float64(), safe=False)  # text fails slowly, so try a little first
+            values = np.asarray(cells.cast(pa.float64(), safe=False))
+        except pa.ArrowInvalid:
+            cells = pc.replace_substring(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), "−", "-")
+            words = pc.index_in(cells.fill_null(""), pa.array(_WORDS.keys())).fill_null(-1)
+            values = np.array([*_WORDS.values(), NOT_A_NUMBER])[words]
+            is_number = pc.match_substring_regex(cells, _NUMBER).fill_null(False)
+            values[np.asarray(is_number)] = cells.filter(is_number).cast(pa.float64())
+        return np.where(values == -np.inf, NOT_A_NUMBER, values)
+
+    def finite(self, what: str, *, signed: bool = True) -> Floats:
+        """Numbers of which none is missing, such as scores or, if not `signed`, labels."""
+        values = self.numbers()
+        kind = f"a finite number like {self.sample}" if signed else "a number, 0 or more"
+        self.refuse(~np.isfinite(values) | (values < 0) & (not signed), f"{what} must be {kind}")
+        return values
+
+    def id_codes(self) -> tuple[Ints, NDArray[np.object_]]:
+        """Each row's place among the distinct ids, and those ids."""
+        coded = self.text().dictionary_encode()
+        codes, ids = np.asarray(coded.indices), coded.dictionary
+        for pattern, problem in (
+            (_NO_ID, "every row needs an id; fill it in, or drop the row"),
+            (_ROUNDED_ID, "a spreadsheet has rounded the ids, merging some; export them as text"),
+        ):
+            self.refuse(np.asarray(pc.match_substring_regex(ids, pattern))[codes], problem)
+        return codes, np.asarray(ids)
+
+    def ids(self) -> NDArray[np.object_]:
+        codes, ids = self.id_codes()
+        return ids[codes]
+
+    def carried(self) -> NDArray[Any]:
+        """Numbers if the cells all are, or else strings, with None for a missing one."""
+        values = self.numbers()
+        if not (values == NOT_A_NUMBER).any():
+            return values
+        is_missing = np.asarray(pc.match_substring_regex(self.text(), _NO_ID))
+        return np.where(is_missing, np.array(None), np.asarray(self.text()))
+
+    @property
+    def sample(self) -> str:
+        """A number in the file's style."""
+        return "-1234,5" if self.decimal_comma else "-1234.5"
+
+
+def on_lines(path: Path, lines: Ints, name: str, chunks: Sequence[pa.Array]) -> Cells:
+    """Cells whose line numbers are known."""
+    return Cells(pa.concat_arrays(chunks), name, lambda row: f"{path}, line {lines[row]}")
+
+
+def read_fields(path: Path, layout: Sequence[str], wanted: Sequence[str]) -> list[Cells]:
+    """Some columns of a file with no header, whose lines hold the `layout` between white space."""
+    if form_of(path) == "gzip":
+        measure(path)  # refuses a small file that unpacks past the limits
+    line_blocks: list[Ints] = []
+    columns: list[list[pa.Array]] = [[] for _ in wanted]
+    for first_line, block in text_blocks(path):
+        text = block.encode()
+        starts = np.r_[0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1]
+        buffers = [None, pa.py_buffer(starts), pa.py_buffer(text)]
+        lines = pc.ascii_trim_whitespace(pa.Array.from_buffers(TEXT, len(starts) - 1, buffers))
+        is_row = np.asarray(pc.binary_length(lines)) > 0
+        rows = np.flatnonzero(is_row & ~np.asarray(pc.starts_with(lines, "#")))
+        fields = pc.ascii_split_whitespace(lines)
+        offsets = np.asarray(fields.offsets)
+        for row in rows[np.diff(offsets)[rows] != len(layout)][:1]:
+            problem = f"{quoted(lines[row].as_py())} does not have the form {' '.join(layout)!r}"
+            raise line_error(path, first_line + row, problem)
+        line_blocks.append(first_line + rows)
+        for name, chunks in zip(wanted, columns):
+            chunks.append(fields.values.take(offsets[rows] + layout.index(name)))
+    if not sum(map(len, line_blocks)):
+        raise ValueError(f"{path}: the file is empty; give lines of the form {' '.join(layout)!r}")
+    numbers = np.concatenate(line_blocks)
+    return [on_lines(path, numbers, f"the {name}", chunks) for name, chunks in zip(wanted, columns)]
