@@ -42,12 +42,15 @@ sphinx:
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show code
     nb_code_prompt_hide: Hide code
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
     html_context: {default_mode: auto}
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, blocks.css, print.css]
+    html_js_files: [arrival.js, printing.js, scrolling.js]
     html_scaled_image_link: false
     html_show_copyright: false
-    html_show_search_summary: false # summaries are fetched, which file:// forbids
+    html_show_search_summary: false # excerpts.js does this, from a folder too
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []

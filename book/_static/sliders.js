@@ -1,5 +1,6 @@
-// Draws each slider figure from the JSON that follows its box. On a phone, panels are stacked.
+// Draws the frame that each range input picks. On a phone, panels are stacked.
 const STACK_BELOW_PX = 560;
+const PAPER_PX = 660;
 
 function merged(base, extra) {
   const result = { ...base };
@@ -9,18 +10,25 @@ function merged(base, extra) {
   return result;
 }
 
-for (const box of document.querySelectorAll(".slider-figure")) {
-  let stacked;
-  new ResizeObserver(() => {
-    const narrow = box.clientWidth < STACK_BELOW_PX;
-    if (narrow === stacked) return;
-    stacked = narrow;
-    const figure = JSON.parse(box.nextElementSibling.textContent);
-    if (stacked) figure.layout = merged(figure.layout, figure.layout.meta.stacked);
-    // Resizing a box from inside its own observer is an error, so wait for the next frame.
-    requestAnimationFrame(() => {
-      box.style.height = `${figure.layout.height}px`;
-      Plotly.newPlot(box, figure);
-    });
-  }).observe(box);
+for (const slider of document.querySelectorAll(".slider")) {
+  const { layout, frames, values } = JSON.parse(slider.querySelector("script").textContent);
+  const box = slider.querySelector(".slider-figure");
+  const input = slider.querySelector("input");
+
+  function draw(width = slider.clientWidth) {
+    const frame = structuredClone(frames[input.value]);
+    const arranged = merged(layout, width < STACK_BELOW_PX ? layout.meta.stacked : {});
+    const whole = structuredClone({ ...merged(arranged, frame.layout), width });
+    Plotly.react(box, frame.data, whole, { displayModeBar: false });
+    const titles = frame.layout.annotations.map(({ text }) => text.replaceAll("<br>", " "));
+    input.setAttribute("aria-valuetext", [values[input.value], ...titles].join("; "));
+    slider.querySelector("label span").textContent = `= ${values[input.value]}`;
+  }
+
+  input.addEventListener("input", () => draw());
+  // Resizing a box from inside its own observer is an error, so wait for the next frame.
+  new ResizeObserver(() => requestAnimationFrame(() => draw())).observe(slider);
+  addEventListener("beforeprint", () => draw(PAPER_PX));
+  addEventListener("afterprint", () => draw());
+  draw();
 }

@@ -1,54 +1,86 @@
-import os
-import shutil
-from pathlib import Path
+import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-import yaml
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-ROOT = Path(__file__).parents[2]
-SITE = ROOT / "_build" / "html"
+from print_book import SITE, find_chromium, page_names
+
+expect.set_options(timeout=60_000)  # Python's first start, on a busy machine
 
 
 def pytest_generate_tests(metafunc):
-    """Run a test that takes `name` once for each page of the book."""
+    """Run a test that takes `name` once for each page of the book, and `section` likewise."""
     if "name" in metafunc.fixturenames:
-        toc = yaml.safe_load((ROOT / "_toc.yml").read_text())
-        chapters = [chapter["file"] for part in toc["parts"] for chapter in part["chapters"]]
-        metafunc.parametrize("name", [toc["root"], *chapters, "search"])
+        metafunc.parametrize("name", [*page_names(), "search"])
+    if "section" in metafunc.fixturenames:
+        metafunc.parametrize("section", [name for name in page_names() if "notebooks/" in name])
 
 
 @pytest.fixture(scope="session")
 def browser():
-    executable = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    assert executable, "put chromium on PATH, or name a Chromium or Chrome in CHROMIUM"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
+        yield playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture
-def page(browser):
-    """A tab with no network. Any script error, outside request or missing file fails the test."""
-    problems = []
-    with browser.new_context(offline=True, viewport={"width": 1400, "height": 900}) as context:
+def problems():
+    """Any script error, outside request or missing file fails the test."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def page(browser, problems):
+    def refuse(route):
+        problems.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
         tab = context.new_page()
         tab.on("pageerror", lambda error: problems.append(f"script error: {error}"))
         tab.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        # Offline, a request to any host fails.
-        tab.on("requestfailed", lambda request: problems.append(f"cannot load {request.url}"))
         yield tab
-    assert problems == []
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        if self.path == "/favicon.ico":
+            self.send_response(204)
+            self.end_headers()
+        elif self.path.endswith(self.server.missing):
+            self.send_error(404)
+        else:
+            super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    """The site on loopback. It notes what is `asked` for, and lacks the files in `missing`."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=SITE)) as site:
+        site.url, site.asked, site.missing = f"http://127.0.0.1:{site.server_port}", [], ()
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        yield site
+        site.shutdown()
 
 
 @pytest.fixture
 def visit(page):
-    """Open a page of the built site from file://, and wait for its formulas and sliders."""
+    """Open a page, from its folder unless told, and wait for its formulas and sliders."""
 
-    def open_page(name):
-        page.goto((SITE / f"{name}.html").as_uri())
+    def open_page(name, server=None):
+        page.goto(f"{server.url if server else SITE.as_uri()}/{name}.html")
         page.evaluate("async () => { await window.MathJax?.startup?.promise }")
         for slider in page.locator(".slider-figure").all():
-            slider.locator(".slider-grip-rect").wait_for()
+            slider.locator(".main-svg").first.wait_for()
         return page
 
     return open_page

@@ -1,40 +1,47 @@
-"""The sliders, the search, the menu, the solutions' label and the printed cheat sheet."""
+"""The search, the menus, the copy button, the solutions' label and signs of scrolling."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-SLIDER_PAGES = ["01_three_families", "02_metrics", "04_calibration", "08_yetirank", "09_listwise"]
-# The drawn marks alone: the slider's handle and the titles would change even if the data did not.
-MARKS = """box => [...box.querySelectorAll(".trace path, .hm image")]
-    .map(mark => mark.getAttribute("d") ?? mark.getAttribute("href")).join()"""
 
-
-@pytest.mark.parametrize("width", [1400, 375])
-@pytest.mark.parametrize("notebook", SLIDER_PAGES)
-def test_a_slider_changes_its_figure(page, visit, notebook, width):
-    page.set_viewport_size({"width": width, "height": 900})
-    figures = visit(f"notebooks/{notebook}").locator(".slider-figure").all()
-    assert figures
-    for figure in figures:
-        before = figure.evaluate(MARKS)
-        assert before
-        rail = figure.locator(".slider-rail-touch-rect")
-        size = rail.bounding_box()
-        at_first_step = figure.evaluate("box => box.layout.sliders[0].active === 0")
-        rail.click(position={"x": size["width"] - 2 if at_first_step else 2, "y": 8})
-        page.wait_for_function(
-            f"([box, before]) => ({MARKS})(box) !== before", arg=[figure.element_handle(), before]
-        )
-
-
-def test_the_one_search_bar_finds_yetirank(visit):
-    page = visit("book/index")
+@pytest.mark.parametrize("served", [False, True])
+def test_a_search_shows_excerpts_and_highlights_on_arrival(visit, server, served):
+    page = visit("book/index", server if served else None)
     page.locator(".search-button__button:visible").click()  # fails if there are two
-    page.locator("input[type=search]:visible").fill("YetiRank")
+    page.locator("input[type=search]:visible").fill("NDCG")
     page.keyboard.press("Enter")
-    expect(page.locator("#search-results a[href*='08_yetirank']").first).to_be_visible()
+    result = page.locator("#search-results li:has(a[href*='02_metrics'])").first
+    expect(result.locator(".context .highlighted").first).to_have_text("NDCG")
+    result.locator("a").click()
+    expect(page.locator("article .highlighted").first).to_have_text("NDCG", ignore_case=True)
+    assert page.locator(".math:not(:has(mjx-container))").count() == 0
+
+
+@pytest.mark.parametrize("width", [1200, 1399, 1400])
+def test_a_laptop_shows_the_pages_contents(page, visit, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    expect(visit("notebooks/02_metrics").locator("#pst-page-toc-nav")).to_be_in_viewport(ratio=1)
+
+
+def test_the_copy_button_leaves_out_prompts_and_results(visit, server):
+    page = visit("book/library", server)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    example = page.locator("div.highlight:has(.gp):has(.go)").first
+    example.locator(".copybtn").click()
+    typed = re.findall(r"^(?:>>>|\.\.\.) (.*)", example.locator("pre").inner_text(), re.MULTILINE)
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert [line for line in copied.splitlines() if line] == typed
+
+
+def test_a_wide_table_says_that_it_scrolls_and_does_so_by_keyboard(page, visit):
+    page.set_viewport_size({"width": 375, "height": 700})
+    box = visit("book/cheat_sheet").locator(".pst-scrollable-table-container").first
+    expect(box).to_have_class(re.compile("more-to-the-right"))
+    assert "Scroll" in box.evaluate("box => getComputedStyle(box, '::after').content")
+    box.press("ArrowRight")
+    page.wait_for_function("box => box.scrollLeft > 0", arg=box.element_handle())
 
 
 def test_a_phones_menu_leads_to_a_section(page, visit):
@@ -47,17 +54,3 @@ def test_a_phones_menu_leads_to_a_section(page, visit):
 def test_a_solutions_fold_says_so(visit):
     page = visit("notebooks/02_metrics")
     expect(page.locator(".tag_solution summary").first).to_contain_text("Show solution")
-
-
-def test_the_cheat_sheet_prints_whole_on_one_a4_page(page, visit):
-    pdf = visit("book/cheat_sheet").pdf(prefer_css_page_size=True)
-    assert len(re.findall(rb"/Type\s*/Page\b", pdf)) == 1
-    points = re.search(rb"/MediaBox\s*\[0 0 ([\d.]+) ([\d.]+)\]", pdf).groups()
-    assert [float(side) for side in points] == pytest.approx([595, 842], abs=2)
-
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 710, "height": 1040})  # A4 inside its margins
-    expect(page.locator("article h1").last).to_be_visible()
-    for table in page.locator("article table").all():
-        box = table.bounding_box()
-        assert box["x"] + box["width"] <= 710

@@ -6,11 +6,16 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
+import pytest
 from bs4 import BeautifulSoup
 
+AXE = Path(__file__).parent / "node_modules" / "axe-core" / "axe.min.js"
+# Whether anything scrolls sideways with no sign of it.
+UNMARKED = """[...document.querySelectorAll("article :not(.scrolls)")].some(box =>
+    box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX === "auto")"""
 PROSE = """() => {
     const article = document.querySelector("#main-content").cloneNode(true);
-    article.querySelectorAll("pre, code, script, style, svg, mjx-container, .table-box")
+    article.querySelectorAll("pre, code, script, style, svg, mjx-container, .table-box, .runnable")
         .forEach(node => node.remove());
     return article.textContent;
 }"""
@@ -47,6 +52,7 @@ def test_page(visit, name, subtests):
         links = page.locator("a[href]").evaluate_all("links => links.map(link => link.href)")
         local = {link for link in links if link.startswith("file:")}
         assert local
+        assert [link for link in links if link.startswith("mailto:")] == []
         assert [link for link in local if not leads_somewhere(link)] == []
 
     with subtests.test("every formula is drawn"):
@@ -74,12 +80,29 @@ def test_page_fits_a_phone(page, visit, name):
         "boxes => boxes.map(box => box.scrollWidth - box.clientWidth)"
     )
     assert max(overflows) == 0
+    # At this width a figure's smallest text, of 9 points, is 10 pixels high.
+    assert page.locator("article img").evaluate_all(
+        "all => all.every(img => img.width >= Math.min(560, parseInt(img.style.width)))"
+    )
+    page.wait_for_function(f"() => !({UNMARKED})")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 375)])
+def test_axe_finds_nothing_serious(page, visit, name, scheme, width):
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 900})
+    visit(name).locator("details").evaluate_all("folds => folds.forEach(f => f.open = true)")
+    page.wait_for_function(f"() => !({UNMARKED})")
+    page.add_script_tag(path=AXE)
+    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
 
 def test_no_table_or_code_is_cut_off_on_a_laptop(page, visit, name):
     visit(name).locator("details").evaluate_all("folds => folds.forEach(f => f.open = true)")
     boxes = page.locator("article :is(pre, .table-box, .pst-scrollable-table-container, div.math)")
-    for width in (1280, 1440):
+    for width in (1200, 1280, 1440):
         page.set_viewport_size({"width": width, "height": 800})
         cut_off = boxes.evaluate_all(
             "all => all.filter(b => b.scrollWidth > b.clientWidth + 1).map(b => b.innerText)"

@@ -1,0 +1,61 @@
+"""The Sphinx extension that turns plain notebooks into the site's pages."""
+
+from importlib.resources import files
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from ltr_site import blocks, launching, notebooks, runtime, search
+
+# The files that a page loads only if its body has this markup.
+ASSETS = {
+    'class="slider-figure"': ["plotly.min.js", "sliders.js"],
+    'class="runnable': ["saved.js", "editor.js", "python.js", "blocks.js"],
+    'id="solved-exercises"': ["saved.js", "solved.js"],
+}
+
+
+def heading_slug(title: str) -> str:
+    """JupyterLab's anchor for a heading, so that one link works there and on the site."""
+    return title.replace(" ", "-")
+
+
+def unlink_metrics(app: Sphinx, doctree: nodes.document) -> None:
+    """reStructuredText takes NDCG@10 for an email address."""
+    for link in list(doctree.findall(nodes.reference)):
+        address = link.get("refuri", "")
+        if address.startswith("mailto:") and "." not in address.partition("@")[2]:
+            link.parent.replace(link, nodes.Text(link.astext()))
+
+
+def add_page_assets(
+    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    for markup, scripts in ASSETS.items():
+        if markup in context.get("body", ""):
+            for script in scripts:
+                app.add_js_file(script, loading_method="defer")
+    if pagename == "book/cheat_sheet":
+        app.add_css_file("cheat_sheet.css", priority=900)
+
+
+def serve_plotly(app: Sphinx, config: Config) -> None:
+    """Have Sphinx copy Plotly's script out of its Python package."""
+    config.html_static_path.append(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.connect("config-inited", launching.add_buttons, priority=100)
+    app.connect("config-inited", serve_plotly)
+    app.connect("source-read", notebooks.adapt)
+    app.connect("doctree-read", notebooks.describe_figures)
+    app.connect("doctree-read", unlink_metrics)
+    app.connect("html-page-context", notebooks.let_folds_speak)
+    app.connect("html-page-context", blocks.list_exercises)
+    app.connect("html-page-context", search.add_paragraphs)
+    app.connect("html-page-context", add_page_assets)
+    app.connect("build-finished", launching.address_downloads)
+    app.connect("build-finished", runtime.add_python)
+    return {"parallel_read_safe": True}
