@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ltrlab.files.cells import NOT_A_NUMBER, TEXT, Cells
+from ltrlab.files.cells import NOT_A_NUMBER, parse_numbers
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
 
 def parse(words):
-    return Cells(pa.array(words, TEXT), "a number", str).numbers()
+    return parse_numbers(pa.array(words))
 
 
 def assert_same_as_float(words):

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.extensions import ExtensionArray
 
 from ltrlab.core.checks import check_ids
 from ltrlab.core.features import feature_matrix
@@ -188,7 +189,7 @@ class ScoredData(LabelledRows):
     labels: NDArray[np.float64]
     runs: Mapping[str, NDArray[np.float64]]
     qid: NDArray[np.object_]
-    doc: NDArray[np.object_] | None = None
+    doc: NDArray[np.object_] | ExtensionArray | None = None
     notes: tuple[str, ...] = ()
     _: KW_ONLY
     columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)

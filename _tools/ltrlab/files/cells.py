@@ -1,7 +1,7 @@
 """A column of a file's cells, read as numbers, labels, scores or ids."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.files.textfile import form_of, line_error, measure, quoted, text_blocks
+from ltrlab.files.textfile import form_of, line_error, measure, parsed_blocks, quoted
 
 NOT_A_NUMBER = np.inf
 """What other text parses to. No input may be infinite, so one test finds both faults."""
@@ -26,11 +26,30 @@ _NO_ID = r"^((?i:|null|nan)|\\N|None|<NA>|#N/A)$"
 _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
 
 
+def parse_numbers(cells: pa.Array) -> Floats:
+    """NaN where a cell is missing, and `NOT_A_NUMBER` where it is infinite or other text.
+
+    Example:
+        >>> parse_numbers(pa.array(["−1.5", "True", "NULL", "red"])).tolist()
+        [-1.5, 1.0, nan, inf]
+    """
+    try:
+        cells[:100].cast(pa.float64(), safe=False)  # text fails slowly, so try a little first
+        values = np.asarray(cells.cast(pa.float64(), safe=False))
+    except pa.ArrowInvalid:
+        cells = pc.replace_substring(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), "−", "-")
+        words = pc.index_in(cells.fill_null(""), pa.array(_WORDS.keys())).fill_null(-1)
+        values = np.array([*_WORDS.values(), NOT_A_NUMBER])[words]
+        is_number = pc.match_substring_regex(cells, _NUMBER).fill_null(False)
+        values[np.asarray(is_number)] = cells.filter(is_number).cast(pa.float64())
+    return np.where(values == -np.inf, NOT_A_NUMBER, values)
+
+
 @dataclass(frozen=True)
 class Cells:
     """A column, called `name` in errors. `place` says where a row is, as in "log.csv, line 7"."""
 
-    values: pa.Array
+    values: pa.Array | pa.ChunkedArray
     name: str
     place: Callable[[int], str]
     decimal_comma: bool = False
@@ -49,20 +68,10 @@ class Cells:
             raise self.error(int(rows[0]), problem)
 
     def numbers(self) -> Floats:
-        """NaN where a cell is missing, and `NOT_A_NUMBER` where it is infinite or other text."""
         cells = self.values
         if self.decimal_comma:
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        try:
-            cells[:100].cast(pa.float64(), safe=False)  # text fails slowly, so try a little first
-            values = np.asarray(cells.cast(pa.float64(), safe=False))
-        except pa.ArrowInvalid:
-            cells = pc.replace_substring(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), "−", "-")
-            words = pc.index_in(cells.fill_null(""), pa.array(_WORDS.keys())).fill_null(-1)
-            values = np.array([*_WORDS.values(), NOT_A_NUMBER])[words]
-            is_number = pc.match_substring_regex(cells, _NUMBER).fill_null(False)
-            values[np.asarray(is_number)] = cells.filter(is_number).cast(pa.float64())
-        return np.where(values == -np.inf, NOT_A_NUMBER, values)
+        return parse_numbers(cells)
 
     def finite(self, what: str, *, signed: bool = True) -> Floats:
         """Numbers of which none is missing, such as scores or, if not `signed`, labels."""
@@ -73,13 +82,14 @@ class Cells:
 
     def id_codes(self) -> tuple[Ints, NDArray[np.object_]]:
         """Each row's place among the distinct ids, and those ids."""
-        coded = self.text().dictionary_encode()
-        codes, ids = np.asarray(coded.indices), coded.dictionary
+        coded = self.values.dictionary_encode(null_encoding="encode").combine_chunks()
+        codes, ids = np.asarray(coded.indices), replace(self, values=coded.dictionary).text()
         for pattern, problem in (
             (_NO_ID, "every row needs an id; fill it in, or drop the row"),
             (_ROUNDED_ID, "a spreadsheet has rounded the ids, merging some; export them as text"),
         ):
-            self.refuse(np.asarray(pc.match_substring_regex(ids, pattern))[codes], problem)
+            if (bad := np.asarray(pc.match_substring_regex(ids, pattern))).any():
+                self.refuse(bad[codes], problem)
         return codes, np.asarray(ids)
 
     def ids(self) -> NDArray[np.object_]:
@@ -102,16 +112,14 @@ class Cells:
 
 def on_lines(path: Path, lines: Ints, name: str, chunks: Sequence[pa.Array]) -> Cells:
     """Cells whose line numbers are known."""
-    return Cells(pa.concat_arrays(chunks), name, lambda row: f"{path}, line {lines[row]}")
+    return Cells(pa.chunked_array(chunks), name, lambda row: f"{path}, line {lines[row]}")
 
 
 def read_fields(path: Path, layout: Sequence[str], wanted: Sequence[str]) -> list[Cells]:
     """Some columns of a file with no header, whose lines hold the `layout` between white space."""
-    if form_of(path) == "gzip":
-        measure(path)  # refuses a small file that unpacks past the limits
-    line_blocks: list[Ints] = []
-    columns: list[list[pa.Array]] = [[] for _ in wanted]
-    for first_line, block in text_blocks(path):
+    form = repr(" ".join(layout))
+
+    def split(first_line: int, block: str) -> list[Any]:
         text = block.encode()
         starts = np.r_[0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1]
         buffers = [None, pa.py_buffer(starts), pa.py_buffer(text)]
@@ -121,12 +129,16 @@ def read_fields(path: Path, layout: Sequence[str], wanted: Sequence[str]) -> lis
         fields = pc.ascii_split_whitespace(lines)
         offsets = np.asarray(fields.offsets)
         for row in rows[np.diff(offsets)[rows] != len(layout)][:1]:
-            problem = f"{quoted(lines[row].as_py())} does not have the form {' '.join(layout)!r}"
+            problem = f"{quoted(lines[row].as_py())} does not have the form {form}"
             raise line_error(path, first_line + row, problem)
-        line_blocks.append(first_line + rows)
-        for name, chunks in zip(wanted, columns):
-            chunks.append(fields.values.take(offsets[rows] + layout.index(name)))
-    if not sum(map(len, line_blocks)):
-        raise ValueError(f"{path}: the file is empty; give lines of the form {' '.join(layout)!r}")
-    numbers = np.concatenate(line_blocks)
-    return [on_lines(path, numbers, f"the {name}", chunks) for name, chunks in zip(wanted, columns)]
+        columns = (fields.values.take(offsets[rows] + layout.index(name)) for name in wanted)
+        return [first_line + rows, *columns]
+
+    if form_of(path) == "gzip":
+        measure(path)  # refuses a small file that unpacks past the limits
+    blocks = [block for block in parsed_blocks(path, split) if len(block[0])]
+    if not blocks:
+        raise ValueError(f"{path}: the file is empty; give lines of the form {form}")
+    line_blocks, *columns = zip(*blocks)
+    lines = np.concatenate(line_blocks)
+    return [on_lines(path, lines, f"the {name}", chunks) for name, chunks in zip(wanted, columns)]

@@ -52,7 +52,7 @@ def read_table(table: Table, wanted: Wanted) -> Contents:
     if not n_rows:
         raise ValueError(f"{table.where}: the header has no rows under it")
 
-    cells = {column: table.cells(column, pa.concat_arrays(held)) for column, held in chunks.items()}
+    cells = {column: table.cells(column, pa.chunked_array(held)) for column, held in chunks.items()}
     of_role = {role: cells[column] for column, role in roles.items()}
     labels = np.full(n_rows, np.nan)
     if wanted.label:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.files.beside import SIZES, file_beside, ids_from_sizes
-from ltrlab.files.cells import NOT_A_NUMBER, TEXT, Cells, on_lines
+from ltrlab.files.cells import NOT_A_NUMBER, TEXT, Cells, on_lines, parse_numbers
 from ltrlab.files.contents import Contents, Wanted
 from ltrlab.files.limits import MAX_FEATURES, allocate_features, keep_columns
 from ltrlab.files.textfile import (
@@ -19,8 +21,8 @@ from ltrlab.files.textfile import (
     line_error,
     listed,
     measure,
+    parsed_blocks,
     quoted,
-    text_blocks,
     text_lines,
 )
 
@@ -47,25 +49,14 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
     is_read[carried + chosen] = True
     n_lines, n_rows, counts = measure(path)[0], 0, np.zeros(MAX_FEATURES + 1, np.int64)
     matrix = allocate_features(path, n_lines, max(carried + chosen, default=-1) + 1)
-    line_blocks, labels, ids = [], [], []
-    for first_line, block in text_blocks(path):
-        parts = [(label, qid, rest.partition("#")[0]) for label, qid, rest in _ROW.findall(block)]
-        lines = first_line + np.flatnonzero(list(map(any, parts)))
-        if not len(lines):
-            continue
-        label, qid, pairs = (pa.array(part, TEXT) for part in zip(*filter(any, parts)))
-        rows, indices, cells = _split_pairs(path, lines, pairs)
-        values, read = cells.numbers(), is_read[indices]
-        for at in np.flatnonzero(read & (values == NOT_A_NUMBER))[:1]:
-            problem = f"feature {indices[at]} is {quoted(cells.values[at].as_py())}"
-            raise line_error(path, lines[rows[at]], f"{problem}; write a finite number, or NULL")
-        matrix = _widened(path, matrix, n_rows, indices[read].max(initial=-1) + 1)
-        matrix.reshape(-1)[((n_rows + rows) * matrix.shape[1] + indices)[read]] = values[read]
-        counts += np.bincount(indices, minlength=len(counts))
-        line_blocks.append(lines)
-        labels.append(label)
-        ids.append(qid)
-        n_rows += len(lines)
+    columns = []
+    for block in filter(None, parsed_blocks(path, partial(_parse, path, is_read))):
+        matrix = _widened(path, matrix, n_rows, block.indices.max(initial=-1) + 1)
+        matrix[n_rows:].reshape(-1)[block.rows * matrix.shape[1] + block.indices] = block.values
+        counts[: len(block.counts)] += block.counts
+        columns.append((block.lines, block.labels, block.ids))
+        n_rows += len(block.lines)
+    line_blocks, labels, ids = zip(*columns)
     column = partial(on_lines, path, np.concatenate(line_blocks))
     label_cells, notes = column("the label", labels), list[str]()
     found = label_cells.finite("a label", signed=False) if wanted.label else np.full(n_rows, np.nan)
@@ -78,9 +69,9 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
         chosen = [index for index in own if str(index) not in wanted.ignored]
     elif chosen:
         notes += _differences(path, wanted, chosen, own, counts / n_rows, n_rows)
-    columns = {str(index): matrix[:n_rows, index].copy() for index in carried}
+    held = {str(index): matrix[:n_rows, index].copy() for index in carried}
     features = keep_columns(matrix[:n_rows], chosen)
-    return Contents(found, qid, features, list(map(str, chosen)), columns, notes)
+    return Contents(found, qid, features, list(map(str, chosen)), held, notes)
 
 
 def _indices(path: Path, names: Sequence[str]) -> list[int]:
@@ -92,21 +83,41 @@ def _indices(path: Path, names: Sequence[str]) -> list[int]:
     return list(map(int, names))
 
 
-def _split_pairs(path: Path, lines: Ints, texts: pa.Array) -> tuple[Ints, Ints, Cells]:
-    """The row, the index and the value of each index:value in these rows' texts."""
-    texts = pc.ascii_trim_whitespace(texts)
-    by_row = pc.ascii_split_whitespace(pc.if_else(pc.equal(texts, ""), None, texts))
+class _Block(NamedTuple):
+    """Some rows, the wanted index:value pairs among them, and how many rows have each index."""
+
+    lines: Ints
+    labels: pa.Array
+    ids: pa.Array
+    rows: Ints
+    indices: Ints
+    values: Floats
+    counts: Ints
+
+
+def _parse(path: Path, is_read: NDArray[np.bool_], first_line: int, text: str) -> _Block | None:
+    parts = [
+        (label, qid, rest.partition("#")[0].strip()) for label, qid, rest in _ROW.findall(text)
+    ]
+    lines = first_line + np.flatnonzero(list(map(any, parts)))
+    if not len(lines):
+        return None
+    labels, ids, rests = zip(*filter(any, parts))
+    by_row = pc.ascii_split_whitespace(pa.array([rest or None for rest in rests], pa.string()))
     rows, pairs = np.asarray(pc.list_parent_indices(by_row)), by_row.flatten()
 
-    def refuse(bad: np.ndarray, problem: str) -> None:
+    def refuse(bad: NDArray[np.bool_], problem: str) -> None:
         for at in np.flatnonzero(bad)[:1]:
             raise line_error(path, lines[rows[at]], f"{quoted(pairs[at].as_py())} {problem}")
 
     malformed = "is out of place; write a label, one qid:id, then index:value pairs"
     halves = pc.split_pattern(pairs, ":", max_splits=1)
     refuse(np.diff(halves.offsets) != 2, malformed)
-    keys, values = (halves.values.take(np.arange(n, 2 * len(pairs), 2)) for n in (0, 1))
-    refuse(~np.asarray(pc.ascii_is_decimal(keys)) | np.asarray(pc.equal(values, "")), malformed)
+    keys, cells = (halves.values.take(np.arange(n, 2 * len(pairs), 2)) for n in (0, 1))
+    refuse(
+        ~np.asarray(pc.ascii_is_decimal(keys)) | (np.asarray(pc.binary_length(cells)) == 0),
+        malformed,
+    )
     numbers = np.asarray(keys.cast(pa.float64()))
     refuse(numbers > MAX_FEATURES, f"is past the limit of {MAX_FEATURES:,} on feature indices")
     indices = numbers.astype(np.int64)
@@ -115,7 +126,13 @@ def _split_pairs(path: Path, lines: Ints, texts: pa.Array) -> tuple[Ints, Ints, 
         repeated = np.ones(len(places), bool)
         repeated[np.unique(places, return_index=True)[1]] = False
         refuse(repeated, "repeats a feature index of this line; give each feature once")
-    return rows, indices, on_lines(path, lines, "a value", [values])
+    values, read = parse_numbers(cells), is_read[indices]
+    for at in np.flatnonzero(read & (values == NOT_A_NUMBER))[:1]:
+        problem = f"feature {indices[at]} is {quoted(cells[at].as_py())}"
+        raise line_error(path, lines[rows[at]], f"{problem}; write a finite number, or NULL")
+    counts, kept = np.bincount(indices), slice(None) if read.all() else read
+    labels, ids = pa.array(labels, TEXT), pa.array(ids, TEXT)
+    return _Block(lines, labels, ids, rows[kept], indices[kept], values[kept], counts)
 
 
 def _widened(path: Path, matrix: Floats, n_filled: int, width: int) -> Floats:
@@ -127,7 +144,7 @@ def _widened(path: Path, matrix: Floats, n_filled: int, width: int) -> Floats:
     return wider
 
 
-def _slate_ids(path: Path, cells: Cells, notes: list[str]) -> np.ndarray:
+def _slate_ids(path: Path, cells: Cells, notes: list[str]) -> NDArray[np.object_]:
     """Each row's slate, from its qid or else from a file of the slates' sizes."""
     missing = np.asarray(pc.equal(cells.values, ""))
     if missing.all() and (sizes := file_beside(path, *SIZES)):

@@ -2,12 +2,19 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
+from ltrlab.core.threads import run_together
 from ltrlab.files.limits import MAX_LINE_LENGTH, MAX_LINES
 
+Parsed = TypeVar("Parsed")
+
 BLOCK_LENGTH = 1 << 19
+_BLOCKS_AT_ONCE = 8
 _FORMS = {b"\x1f\x8b": "gzip", b"PAR1\x15": "Parquet", b"PK\3\4": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 _SAVE_AS_TEXT = "save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8')"
 
@@ -77,6 +84,13 @@ def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
         raise ValueError(f"{path}: not UTF-8 text, near {near!r}; {_SAVE_AS_TEXT}") from None
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise ValueError(f"{path}: the gzip data is cut short or damaged; copy it again") from None
+
+
+def parsed_blocks(path: Path, parse: Callable[[int, str], Parsed]) -> Iterator[Parsed]:
+    """`parse` of each of `text_blocks`, in order, shared among threads if there are several."""
+    calls = (partial(parse, *block) for block in text_blocks(path))
+    while batch := list(islice(calls, _BLOCKS_AT_ONCE)):
+        yield from run_together(batch) if len(batch) > 1 else [batch[0]()]
 
 
 def text_lines(path: Path) -> Iterator[str]:

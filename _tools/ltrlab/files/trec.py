@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -50,7 +51,7 @@ def read_trec(
     files += [read_fields(path, _RESULT, ("query", "document", "score")) for path in paths]
     coded = [queries.id_codes() for queries, _, _ in files]
     ids = np.unique(np.concatenate([own for _, own in coded]))
-    numbers = [np.searchsorted(ids, own) for _, own in coded]
+    numbers = [np.searchsorted(ids, own).astype(np.int32) for _, own in coded]
     is_asked = np.zeros((len(files), len(ids)), bool)
     for at, own in enumerate(numbers):
         is_asked[at, own] = True
@@ -65,19 +66,20 @@ def read_trec(
 
     # One sort of all the files' lines joins them, finds repeats and orders the documents.
     query = np.concatenate([own[codes] for own, (codes, _) in zip(numbers, coded)])
-    doc = pa.concat_arrays([docs.values for _, docs, _ in files])
+    doc = pa.concat_arrays([chunk for _, docs, _ in files for chunk in docs.values.chunks])
     keys = pa.record_batch({"query": query, "doc": doc})
     order = np.asarray(pc.sort_indices(keys, [("query", "ascending"), ("doc", "ascending")]))
     query, doc = query[order], doc.take(order)
     is_new = np.r_[True, (query[1:] != query[:-1]) | np.asarray(pc.not_equal(doc[1:], doc[:-1]))]
-    row = np.empty(len(order), np.int64)
-    row[order] = is_new.cumsum() - 1
+    row = np.empty(len(order), np.int32)
+    row[order] = is_new.cumsum(dtype=np.int32) - 1
     kept, columns = is_kept[query[is_new]], []
     ends = np.cumsum([len(docs.values) for _, docs, _ in files])
     for (_, docs, cells), rows in zip(files, np.split(row, ends)):
-        column, line_of = np.full(len(kept), -np.inf), np.empty(len(kept), np.int64)
-        column[rows], line_of[rows] = cells.finite("it"), np.arange(len(rows))
-        docs.refuse(line_of[rows] != np.arange(len(rows)), "its query has it twice; drop one")
+        column = np.full(len(kept), -np.inf)
+        column[rows] = cells.finite("it")
+        if np.count_nonzero(column > -np.inf) < len(rows):
+            docs.refuse(pd.Index(rows).duplicated(), "its query has it twice; drop one")
         columns.append(column[kept])
     labels, *runs = columns
 
@@ -97,7 +99,7 @@ def read_trec(
         np.maximum(labels, 0),
         {name: np.ma.masked_array(scores, np.isinf(scores)) for name, scores in zip(names, runs)},
         ids[query[is_row]],
-        np.asarray(doc.filter(is_row)),
+        pd.arrays.ArrowStringArray(doc.filter(is_row)),  # a million Python strings would be slow
         tuple(said),
         stated_best="highest",
     )
