@@ -37,8 +37,8 @@ def test_bpr_weights():
 def test_burges_example():
     verdicts = worked.wrong_pairs_and_ndcg([[1, 15], [4, 10]], 16)
     assert_allclose(verdicts, [[13, 0.7664], [11, 0.4413]], atol=5e-5)
-    pushes = worked.arrows([4, 10], 16, top_score=0.5).loc[[4, 10]]
-    assert_allclose(pushes, [[6.45, 0.66], [7.15, 0.57]], atol=5e-3)
+    arrows = worked.arrows([4, 10], 16, top_score=0.5).loc[[4, 10]]
+    assert_allclose(arrows, [[6.45, 0.66], [7.15, 0.57]], atol=5e-3)
 
 
 def test_swaps():
@@ -75,7 +75,7 @@ def test_a_newcomer_takes_a_share():
 
 
 def test_the_conditional_logit():
-    fit = worked.conditional_logit(ltr.load_cracker())
+    fit = worked.conditional_logit(ltr.load_cracker())["fit"]
     assert_allclose(fit[["price", "display", "advert"]], [-0.03125, 0.09192, 0.49613], atol=5e-6)
     assert fit["log-likelihood"] == approx(-3347.713, abs=5e-4)
 

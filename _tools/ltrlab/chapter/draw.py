@@ -54,9 +54,9 @@ def band(ax: Axes, runs: Sequence[pd.Series], label: str, shade: str, style: str
     )
 
 
-def ranked_arrows(ax: Axes, labels: ArrayLike, pushes: ArrayLike, shade: str) -> None:
-    """A ranked slate from left to right, relevant items filled, and each item's push."""
-    grades, lengths = np.asarray(labels), np.asarray(pushes)
+def ranked_arrows(ax: Axes, labels: ArrayLike, arrows: ArrayLike, shade: str) -> None:
+    """A ranked slate from left to right, relevant items filled, and an arrow on each."""
+    grades, lengths = np.asarray(labels), np.asarray(arrows)
     ranks = np.arange(1, len(grades) + 1)
     shades = [shade if grade > 0 else COLOURS["baseline"] for grade in grades]
     ax.quiver(

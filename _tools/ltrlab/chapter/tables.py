@@ -6,8 +6,10 @@ import pandas as pd
 
 from ltrlab.chapter import worked
 from ltrlab.datasets.cracker import load_cracker
-from ltrlab.experiments.contestants import every_loss
 from ltrlab.losses.lambdarank import LambdaRank
+from ltrlab.losses.listwise import Softmax
+from ltrlab.losses.pointwise import BCE, SquaredError
+from ltrlab.losses.ranknet import RankNet
 from ltrlab.losses.yetirank import YetiRank
 
 LABELS, SCORES = [0, 2, 0, 1, 0], [1.2, 0.8, 0.3, -0.2, -0.9]  # the running slate
@@ -15,8 +17,12 @@ LABELS, SCORES = [0, 2, 0, 1, 0], [1.2, 0.8, 0.3, -0.2, -0.9]  # the running sla
 
 def worked_tables() -> Iterator[tuple[str, pd.DataFrame | pd.Series, int]]:
     """Each table's title, its numbers, and the decimals that it is read to."""
-    losses = every_loss(2) | {"LambdaRank": LambdaRank(), "YetiRank": YetiRank(permutations=1000)}
-    yield "1. Each loss's push on the running slate", worked.pushes(LABELS, SCORES, losses), 3
+    losses = {
+        "SquaredError": SquaredError(), "BCE": BCE(2), "RankNet/BPR": RankNet(),
+        "LambdaRank": LambdaRank(), "YetiRank": YetiRank(permutations=1000), "Softmax": Softmax(),
+    }  # fmt: skip
+    table = worked.negative_gradients(LABELS, SCORES, losses)
+    yield "1. Each loss's negative gradient on the running slate", table, 3
 
     yield "2. Two discounts, decay 0.85", worked.discounts([1, 2, 3, 5, 10, 20], 0.85).T, 4
     yield "2. The weight at the top", worked.top_share(3, 20, 0.85), 3
@@ -32,7 +38,7 @@ def worked_tables() -> Iterator[tuple[str, pd.DataFrame | pd.Series, int]]:
     yield "5. BPR's weight on a pair", worked.bpr_weights([-3, -1, 0, 1, 3, 5]), 4
 
     yield "6. Two orders of 16 items", worked.wrong_pairs_and_ndcg([[1, 15], [4, 10]], 16), 4
-    yield "6. The pushes in the second order", worked.arrows([4, 10], 16, 0.5).loc[[4, 10]], 2
+    yield "6. −λ in the second order", worked.arrows([4, 10], 16, 0.5).loc[[4, 10]], 2
     yield "6. Swaps among ten items, one relevant", worked.swaps([1, 2, 5, 9], 10), 4
 
     trees = worked.follow_slate([1, 5, 2, 3, 4], LABELS, SCORES, n_trees=2, learning_rate=0.5)

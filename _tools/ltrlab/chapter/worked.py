@@ -6,25 +6,16 @@ from string import ascii_uppercase
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import expit as sigmoid
-from scipy.special import logit
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.slates import group
 from ltrlab.losses.base import Loss
-from ltrlab.losses.confusion import confidence
-from ltrlab.losses.lambdarank import LambdaRank
-from ltrlab.losses.listwise import Softmax, softmax
-from ltrlab.losses.pointwise import cross_entropy
-from ltrlab.losses.ranknet import BPR, RankNet
-from ltrlab.losses.yetirank import YetiRank
-from ltrlab.metrics.calibration import log_loss
-from ltrlab.metrics.gains import discount
-from ltrlab.metrics.ranking import ndcg
-from ltrlab.metrics.report import LIBRARIES, evaluate
-from ltrlab.models.boosting import BoostedRanker
-from ltrlab.models.linear import LinearRanker
+from ltrlab.metrics.report import evaluate
+from ltrlab.textbook import discount, ndcg, sigmoid, softmax
+
+LIBRARIES = ("lightgbm", "xgboost", "catboost", "sklearn", "trec_eval")
 
 # Tables 2 and 1 of Gulin, Kuralenok and Pavlov (2011): p(true grade | recorded grade).
 YAHOO_CONFUSION = (
@@ -49,8 +40,10 @@ def item_names(count: int) -> pd.Index:
     return pd.Index(list(names), name="item")
 
 
-def pushes(labels: ArrayLike, scores: ArrayLike, losses: Mapping[str, Loss]) -> pd.DataFrame:
-    """−∂L/∂s: how hard each loss pushes each item up."""
+def negative_gradients(
+    labels: ArrayLike, scores: ArrayLike, losses: Mapping[str, Loss]
+) -> pd.DataFrame:
+    """−∂L/∂s for each item under each loss."""
     columns = {name: -loss.gradients(labels, scores, rng=0)[0] for name, loss in losses.items()}
     return pd.DataFrame(columns, item_names(np.size(labels)))
 
@@ -79,14 +72,14 @@ def ndcg_by_library(labels: ArrayLike, scores: ArrayLike, qid: ArrayLike, k: int
 def bce_costs(logits: ArrayLike) -> pd.DataFrame:
     """What each logit costs if the label turns out 1, and if 0."""
     s = np.asarray(logits, dtype=float)
-    costs = {f"loss if y = {y}": cross_entropy(np.full(len(s), y, float), s) for y in (1, 0)}
+    costs = {f"loss if y = {y}": -textbook.log_sigmoid(sign * s) for y, sign in [(1, 1), (0, -1)]}
     return pd.DataFrame({"σ": sigmoid(s), **costs}, pd.Index(np.asarray(logits), name="logit"))
 
 
 def stretched(true_p: ArrayLike, prices: ArrayLike, scale: float) -> pd.DataFrame:
     """True probabilities beside a model that multiplies their logits by `scale`."""
     p, price = np.asarray(true_p, dtype=float), np.asarray(prices)
-    model = sigmoid(scale * logit(p))
+    model = sigmoid(scale * np.log(p / (1 - p)))
     columns = {"true p": p, "model p": model, "price": price}
     worth = {"true p × price": p * price, "model p × price": model * price}
     return pd.DataFrame(columns | worth, item_names(len(p)))
@@ -97,18 +90,19 @@ def cost_of_stretching(items: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for name in ("true p", "model p"):
         top = items[f"{name} × price"].idxmax()
+        truth, said = items["true p"].to_numpy(), items[name].to_numpy()
         rows[name] = {
             "top slot": top,
             "it earns": items.loc[top, "true p × price"],
-            "NDCG": ndcg(items["true p"], items[name], gain="linear"),
-            "expected log loss": log_loss(items["true p"], items[name]),
+            "NDCG": ndcg(truth, said),
+            "expected log loss": textbook.log_loss(truth, said),
         }
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def bpr_weights(margins: Sequence[float]) -> pd.Series:
     """The size of BPR's gradient on a pair at each margin."""
-    weights = [-BPR().gradients([1, 0], [margin, 0])[0][0] for margin in margins]
+    weights = sigmoid(-np.array(margins, float))
     return pd.Series(weights, pd.Index(margins, name="Δ"), name="weight")
 
 
@@ -121,57 +115,61 @@ def wrong_pairs_and_ndcg(orders: Sequence[Sequence[int]], size: int) -> pd.DataF
     """Two verdicts on each placing of the relevant items."""
     rows = {}
     for ranks in orders:
-        labels, scores = relevant_at(ranks, size), -np.arange(size)
-        better, worse, _ = RankNet().pairs(labels, scores)
-        verdicts = {"wrong pairs": int((better > worse).sum()), "NDCG": ndcg(labels, scores)}
+        labels, scores = relevant_at(ranks, size), -np.arange(float(size))
+        wrong = np.tril(textbook.preferences(labels))  # the better item stands lower
+        verdicts = {"wrong pairs": int(wrong.sum()), "NDCG": ndcg(labels, scores)}
         rows[" and ".join(map(str, ranks))] = verdicts
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("relevant at ranks")
 
 
 def arrows(ranks: Sequence[int], size: int, top_score: float) -> pd.DataFrame:
-    """RankNet's and LambdaRank's push at each rank, with scores evenly spaced down to 0."""
-    losses = {"RankNet": RankNet(), "LambdaRank": LambdaRank()}
-    table = pushes(relevant_at(ranks, size), np.linspace(top_score, 0, size), losses)
-    return table.set_axis(pd.RangeIndex(1, size + 1, name="rank"))
+    """RankNet's and LambdaRank's −λ at each rank, with scores evenly spaced down to 0."""
+    labels, scores = relevant_at(ranks, size), np.linspace(top_score, 0, size)
+    lambdas = {
+        "RankNet": textbook.pair_gradients(textbook.preferences(labels), scores),
+        "LambdaRank": textbook.lambdarank_gradients(labels, scores),
+    }
+    return -pd.DataFrame(lambdas, pd.RangeIndex(1, size + 1, name="rank"))
 
 
 def swaps(upper_ranks: Sequence[int], size: int) -> pd.DataFrame:
     """What NDCG loses when a slate's one relevant item drops a rank."""
     rows = {}
     for rank in upper_ranks:
-        before, after = (ndcg(relevant_at([r], size), -np.arange(size)) for r in (rank, rank + 1))
+        before, after = (
+            ndcg(relevant_at([r], size), -np.arange(float(size))) for r in (rank, rank + 1)
+        )
         rows[f"{rank}↔{rank + 1}"] = before, after, before - after
     table = pd.DataFrame(rows, ["NDCG before", "NDCG after", "change"])
     return table.rename_axis(columns="swap")
-
-
-def textbook_lambdamart(n_trees: int, n_leaves: int, learning_rate: float) -> BoostedRanker:
-    """LambdaMART as Burges (2010) states it, with none of our safeguards."""
-    return BoostedRanker(
-        LambdaRank(), n_trees=n_trees, n_leaves=n_leaves, learning_rate=learning_rate,
-        split_gain="least_squares", l2=0, min_leaf_size=0, max_depth=None, n_thresholds=None,
-    )  # fmt: skip
 
 
 def follow_slate(
     feature: ArrayLike, labels: ArrayLike, scores: ArrayLike, n_trees: int, learning_rate: float
 ) -> list[pd.DataFrame]:
     """One table a tree, as two-leaf trees on one feature carry a slate on from `scores`."""
-    x, current = np.asarray(feature, dtype=float)[:, None], np.asarray(scores, dtype=float)
-    ranker = textbook_lambdamart(n_trees, 2, learning_rate)
-    ranker.fit(x, labels, qid=None, base_model=FixedScores(current))
-    tables = []
-    for tree, after in zip(ranker.trees_, ranker.staged_predict(x)):
-        gradient, hessian = LambdaRank().gradients(labels, current)
-        side = np.where(x[:, 0] > tree.threshold[0], ">", "≤")
-        columns = {"x": feature, "label": labels, "score": current, "λ": gradient, "w": hessian}
-        step = {
-            "leaf": [f"x {sign} {tree.threshold[0]:g}" for sign in side],
-            "leaf value": (after - current) / learning_rate,
-            "new score": after,
+    x, y, current = (np.asarray(column, dtype=float) for column in (feature, labels, scores))
+    X, tables = x[:, None], []
+    for tree in textbook.lambdamart(
+        X, y, np.zeros(len(x), int), current, n_trees, 2, learning_rate
+    ):
+        names = np.empty(len(x), object)
+        for leaf, _ in tree:
+            asked = "".join(f"x {'≤' if yes else '>'} {threshold:g}" for _, threshold, yes in leaf)
+            names[textbook.rows_in(leaf, X)] = asked or "any x"
+        step = textbook.predict([tree], X)
+        columns = {
+            "x": feature,
+            "label": labels,
+            "score": current,
+            "λ": textbook.lambdarank_gradients(y, current),
+            "w": textbook.lambdarank_hessians(y, current),
+            "leaf": names,
+            "leaf value": step / learning_rate,
+            "new score": current + step,
         }
-        tables.append(pd.DataFrame(columns | step, item_names(len(x))))
-        current = after
+        tables.append(pd.DataFrame(columns, item_names(len(x))))
+        current = current + step
     return tables
 
 
@@ -196,11 +194,8 @@ def pair_counts(sizes: Sequence[int], permutations: int) -> pd.DataFrame:
 
 def meeting_weights(width: float, size: int, permutations: int, seed: int) -> Floats:
     """YetiRank's N for evenly spaced scores: entry [i, j] is for the items ranked i above j."""
-    scores = np.linspace(width, 0, size)
-    better, worse, weight = YetiRank(permutations=permutations).pairs(scores, scores, rng=seed)
-    weights = np.zeros((size, size))
-    weights[better, worse] = weight
-    return weights
+    noise = textbook.logistic_noise(np.random.default_rng(seed).random((permutations, size)))
+    return np.triu(textbook.neighbour_weights(np.linspace(width, 0, size), noise))
 
 
 def pair_spread(widths: Sequence[float], size: int, permutations: int, draws: int) -> pd.DataFrame:
@@ -218,7 +213,8 @@ def confidences(
     matrices: Mapping[str, ArrayLike], grades: Sequence[tuple[int, int]]
 ) -> pd.DataFrame:
     """c for some pairs of recorded grades, under each confusion matrix."""
-    columns = {name: [confidence(m)[pair] for pair in grades] for name, m in matrices.items()}
+    c = {name: textbook.confidence(np.array(matrix)) for name, matrix in matrices.items()}
+    columns = {name: [c[name][pair] for pair in grades] for name in c}
     return pd.DataFrame(columns, [f"c{pair}" for pair in grades])
 
 
@@ -230,19 +226,20 @@ def shares(scores: Sequence[float], newcomer: float) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=names)
 
 
-def choice_errors(choices: RankingData, fit: pd.Series) -> pd.Series:
-    """The standard errors of `conditional_logit`, from the log-likelihood's curvature."""
-    names = list(choices.feature_names)
+def conditional_logit(choices: RankingData) -> pd.DataFrame:
+    """The linear scorer with the least softmax loss, by Newton's method, with standard errors."""
     slates = group(choices.qid, len(choices.labels))
-    x = slates.gather(choices.features)
-    scores = x @ fit[names].to_numpy()
-    share = np.concatenate([softmax(scores[at]) for at in slates])[:, None]
-    centred = x - np.repeat(slates.sum(share * x), slates.sizes, axis=0)
-    return pd.Series(np.sqrt(np.diag(np.linalg.inv(centred.T @ (share * centred)))), names)
-
-
-def conditional_logit(choices: RankingData) -> pd.Series:
-    """The coefficients and log-likelihood of an unpenalised linear scorer under softmax."""
-    model = LinearRanker(Softmax(), l2=0).fit(choices.features, choices.labels, choices.qid)
-    loss = Softmax().value(choices.labels, model.predict(choices.features), choices.qid)
-    return pd.Series([*model.coef_, -loss], [*choices.feature_names, "log-likelihood"], name="fit")
+    X, y = slates.gather(choices.features), slates.gather(choices.labels)
+    theta, step = np.zeros(X.shape[1]), np.ones(1)
+    while np.abs(step).max() > 1e-6:
+        log_share = np.concatenate([textbook.log_softmax(X[at] @ theta) for at in slates])
+        share = np.exp(log_share)
+        centred = X - np.repeat(slates.sum(share[:, None] * X), slates.sizes, axis=0)
+        covariance = np.linalg.inv(centred.T * share @ centred)  # the inverse of the Hessian
+        step = covariance @ (X.T @ (y - share))
+        theta = theta + step
+    columns = {
+        "fit": [*theta, y @ log_share],
+        "standard error": [*np.diag(covariance) ** 0.5, np.nan],
+    }
+    return pd.DataFrame(columns, [*choices.feature_names, "log-likelihood"])
