@@ -1,0 +1,26 @@
+"""Click logs: simulating them, correcting them for position, and the shop's feedback loop."""
+
+from ltrlab.experiments.clicks.estimation import estimate_examination
+from ltrlab.experiments.clicks.evidence import fit_curve, predict_clicks
+from ltrlab.experiments.clicks.examination import Examination
+from ltrlab.experiments.clicks.shop import (
+    EXAMINATION,
+    ClickLog,
+    Greedy,
+    Shop,
+    Thompson,
+    estimate_appeal,
+    first_page,
+    make_shop,
+    propensity_weights,
+    run_loop,
+    top_items,
+)
+from ltrlab.experiments.clicks.simulation import SimulatedLog, production_scores, simulate_log
+
+__all__ = [
+    "EXAMINATION", "ClickLog", "Examination", "Greedy", "Shop", "SimulatedLog", "Thompson",
+    "estimate_appeal", "estimate_examination", "first_page", "fit_curve", "make_shop",
+    "predict_clicks", "production_scores", "propensity_weights", "run_loop", "simulate_log",
+    "top_items",
+]  # fmt: skip

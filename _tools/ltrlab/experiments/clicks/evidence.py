@@ -1,0 +1,87 @@
+"""What a joint fit is told about each item, so that it does not take relevance for position."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.checks import check_column
+from ltrlab.core.features import feature_matrix
+from ltrlab.core.slates import Slates
+from ltrlab.experiments.clicks.examination import HEAVIEST
+from ltrlab.experiments.clicks.impressions import Impressions
+from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly
+from ltrlab.losses.pointwise import SquaredError
+from ltrlab.models.boosting import BoostedRanker
+from ltrlab.models.linear import dot
+
+UNSEEN_TILT = 0.1  # of log θ for each tenfold rank: what no column of the log may account for
+
+
+def fit_curve(
+    clicks: ArrayLike, position: ArrayLike, qid: Ids | Slates, evidence: Sequence[ArrayLike]
+) -> Floats:
+    """θ from rank 1, by one fit of P(click) = θ(rank) × σ(a spline of each `evidence` column).
+
+    Whatever the columns miss of an item's relevance is taken for position, and nothing here guards
+    against that. It is for study; `estimate_examination` is the safe way.
+
+    Example:
+        >>> qid, position = np.divmod(np.arange(40_000), 2)
+        >>> clicks = np.random.default_rng(0).random(40_000) < np.where(position == 0, 0.4, 0.2)
+        >>> fit_curve(clicks, position, qid, evidence=[]).round(1).tolist()
+        [1.0, 0.5]
+    """
+    log = Impressions.of(clicks, position, qid)
+    columns = [check_column("evidence", column, len(log.rows))[log.rows] for column in evidence]
+    return np.exp(fit_jointly(log, columns).log_curve.round(4))
+
+
+def predict_clicks(features: ArrayLike, clicks: ArrayLike, random_state: Seed = 0) -> Floats:
+    """Each row's clicks as predicted by trees that never saw its item. `random_state` is 0 unless told.
+
+    Rows with equal features are held out together: trees that knew an item would also know the
+    position at which it is always shown.
+
+    Example:
+        >>> x = np.linspace(0, 1, 2000)
+        >>> predict_clicks(x[:, None], x > 0.5)[[0, -1]].round().clip(0).tolist()
+        [0.0, 1.0]
+    """
+    matrix, rng = feature_matrix(features), np.random.default_rng(random_state)
+    targets = check_column("clicks", clicks, len(matrix), signed=False)
+    fingerprints = dot(np.nan_to_num(matrix), rng.normal(size=matrix.shape[1]))
+    first_half = np.unique(fingerprints, return_inverse=True)[1] % 2 == 0
+    predicted = np.full(len(matrix), targets.mean())
+    for half in (first_half, ~first_half):
+        if (~half).any() and half.any():
+            trees = BoostedRanker(SquaredError(), n_trees=30, learning_rate=0.2, random_state=rng)
+            predicted[half] = trees.fit(matrix[~half], targets[~half], None).predict(matrix[half])
+    return predicted
+
+
+def fit_with_production(
+    log: Impressions, production: Floats, features: Floats | None, rng: np.random.Generator
+) -> Fit:
+    """The joint fit on production's score, however that varies from one request to the next.
+
+    Given its score, an item stands low when the rest of its page scores high. That tells of the
+    item too if scores have an offset or a scale in each request, or if good items come together,
+    so the page's own level and spread are offered to the fit as well.
+    """
+    scores = production[log.rows]
+    level = log.request_mean(scores)
+    evidence = [scores, *log.page_shape()]
+    page = [scores - level, level, np.sqrt(log.request_mean((scores - level) ** 2))]
+    fit = first = fit_jointly(log, evidence, page)
+    if features is not None:
+        theta = np.exp(first.log_curve.round(4))[log.ranks - 1]
+        counted = textbook.ips_clicks(log.clicks, theta, HEAVIEST)
+        predicted = predict_clicks(features[log.rows], counted, rng)
+        fit = fit_jointly(log, [*evidence, predicted], [*page, log.request_mean(predicted)])
+    tilt = UNSEEN_TILT * np.log10(np.arange(1, log.depth + 1))
+    # If the features moved the curve, then what they lack might move it on by half as much.
+    moved = (fit.log_curve - first.log_curve) / 2
+    return fit._replace(errors=np.column_stack([fit.errors, tilt, moved]))
