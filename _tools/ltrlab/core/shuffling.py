@@ -6,17 +6,17 @@ weight alone keep the order that they came in.)
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.slates import Slates, unsort
+from ltrlab.core.threads import in_parallel, inner_kernel, kernel
 
 Hashes = NDArray[np.uint64]
 ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, the usual hash multiplier
 
 
-@njit(cache=True)
+@inner_kernel
 def _mix(state: np.uint64, value: float) -> np.uint64:
     # Single precision hides last-bit noise; adding zero makes −0 and 0 one value.
     bits = np.float32(np.inf if np.isnan(value) else value + 0.0).view(np.uint32)
@@ -24,9 +24,11 @@ def _mix(state: np.uint64, value: float) -> np.uint64:
     return state ^ (state >> np.uint64(32))
 
 
-@njit(cache=True)
-def _hash_rows(features: Floats, labels: Floats, salt: np.uint64, hashes: Hashes) -> None:
-    for row in range(len(labels)):
+@kernel
+def _hash_rows(
+    first: int, stop: int, features: Floats, labels: Floats, salt: np.uint64, hashes: Hashes
+) -> None:
+    for row in range(first, stop):
         state = _mix(salt, labels[row])
         for column in range(features.shape[1]):
             state = _mix(state, features[row, column])
@@ -38,7 +40,8 @@ def shuffle(
 ) -> tuple[Ints, Slates]:
     """The caller's rows in the shuffled order, and the slates as they lie in that order."""
     hashes = np.empty(len(labels), np.uint64)
-    _hash_rows(features, labels, rng.integers(2**64, dtype=np.uint64), hashes)
+    salt = rng.integers(2**64, dtype=np.uint64)
+    in_parallel(_hash_rows, len(labels), features, labels, salt, hashes, nanoseconds=features.size)
     hashes = slates.gather(hashes)
     slate_hashes = slates.sum(hashes)
     slate_order = np.argsort(slate_hashes, kind="stable")

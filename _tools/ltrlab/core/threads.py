@@ -33,6 +33,11 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     return compiled
 
 
+def inner_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that only other kernels call, which takes about half as long to compile."""
+    return kernel(function, no_cpython_wrapper=True)
+
+
 @cache
 def thread_count() -> int:
     """NUMBA_NUM_THREADS, or else the processors that affinity and a container's quota allow."""

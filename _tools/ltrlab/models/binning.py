@@ -4,10 +4,10 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-from numba import get_num_threads, njit, prange
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.threads import in_parallel, kernel, thread_count
 
 Codes = NDArray[np.uint8]
 SAMPLE_ROWS = 30_000  # enough for over a hundred rows a bin
@@ -41,35 +41,30 @@ def cut_points(ordered: Floats, max_bins: int) -> Floats:
     return np.r_[-np.inf, cuts] if has_missing else cuts
 
 
-@njit(cache=True)
-def _encode_rows(
-    features: Floats, rows: Ints, edges: Floats, first: int, codes: Codes, columns: Codes
-) -> None:
+@kernel
+def _encode(
+    first: int, stop: int, features: Floats, order: Ints, edges: Floats, codes: Codes,
+    columns: Codes,
+) -> None:  # fmt: skip
     """A binary search without branches, for several rows at once to hide its latency."""
     width, n_edges = codes.shape[2], edges.shape[1]
-    values, found = np.empty(len(rows)), np.empty(len(rows), np.uint64)
-    for feature in range(features.shape[1]):
-        own_edges = edges[feature]
-        for n in range(len(rows)):
-            values[n], found[n] = features[np.uint64(rows[n]), feature], 0
-        step = np.uint64(n_edges // 2)
-        while step:
+    values, found = np.empty(CHUNK), np.empty(CHUNK, np.uint64)
+    for start in range(first, stop, CHUNK):
+        rows = order[start:stop][:CHUNK]
+        for feature in range(features.shape[1]):
+            own_edges = edges[feature]
             for n in range(len(rows)):
-                found[n] += step * np.uint64(values[n] > own_edges[found[n] + step - np.uint64(1)])
-            step >>= np.uint64(1)
-        in_block, column = (
-            codes[feature // width, first:, feature % width],
-            columns[feature, first:],
-        )
-        for n in range(len(rows)):
-            in_block[n] = column[n] = found[n]
-
-
-@njit(cache=True, parallel=True)
-def _encode(features: Floats, order: Ints, edges: Floats, codes: Codes, columns: Codes) -> None:
-    for chunk in prange((len(order) + CHUNK - 1) // CHUNK):
-        first = chunk * CHUNK
-        _encode_rows(features, order[first : first + CHUNK], edges, first, codes, columns)
+                values[n], found[n] = features[np.uint64(rows[n]), feature], 0
+            step = np.uint64(n_edges // 2)
+            while step:
+                for n in range(len(rows)):
+                    edge = own_edges[found[n] + step - np.uint64(1)]
+                    found[n] += step * np.uint64(values[n] > edge)
+                step >>= np.uint64(1)
+            in_block = codes[feature // width, start:, feature % width]
+            column = columns[feature, start:]
+            for n in range(len(rows)):
+                in_block[n] = column[n] = found[n]
 
 
 def bin_features(features: Floats, order: Ints, max_bins: int) -> Binned:
@@ -86,11 +81,13 @@ def bin_features(features: Floats, order: Ints, max_bins: int) -> Binned:
     edges = np.full((n_features, 1 << int(sizes.max() - 1).bit_length()), np.inf)
     for own_edges, own in zip(edges, cuts):
         own_edges[: len(own)] = own
-    threads = get_num_threads()
+    threads = thread_count()
     n_blocks = threads * ceil(n_features / (WIDEST_BLOCK * threads))
     width = ceil(n_features / n_blocks)
     codes = np.empty((ceil(n_features / width), n_rows, width), np.uint8)
     columns = np.empty((n_features, n_rows), np.uint8)
-    _encode(features, order, edges, codes, columns)
+    in_parallel(
+        _encode, n_rows, features, order, edges, codes, columns, nanoseconds=5 * features.size
+    )
     thresholds = edges[np.arange(edges.shape[1]) < sizes[:, None]]
     return Binned(codes, columns, np.r_[0, sizes.cumsum()], thresholds)

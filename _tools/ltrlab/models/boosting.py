@@ -1,5 +1,6 @@
 """Gradient-boosted trees for any loss. With LambdaRank, this is LambdaMART."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from copy import deepcopy
@@ -9,14 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from ltrlab.core.arrays import Floats, Ids, Ints, Seed
-from ltrlab.core.checks import check_column, check_ids
+from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.checks import check_column, check_ids, check_same_order
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.options import check_choice, check_count, check_number
 from ltrlab.core.progress import progress
-from ltrlab.core.scored import Scored
-from ltrlab.losses.base import Loss, Sum
-from ltrlab.losses.pairs import PairLoss
+from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.yetirank import YetiRank
 from ltrlab.metrics.ranking import NDCG_AT_10, Metric
 from ltrlab.models.base import Ranker
@@ -24,10 +23,12 @@ from ltrlab.models.binning import bin_features
 from ltrlab.models.forest import Forest
 from ltrlab.models.leaves import joint_leaves, newton_leaves
 from ltrlab.models.objective import Objective
-from ltrlab.models.tree import Tree, TreeGrower
+from ltrlab.models.tree import Limits, Tree, TreeGrower
 
 Validation = tuple[ArrayLike, ArrayLike, Ids | None]
 MOST_LEAVES = 4096
+AUTO_L2 = 100
+TOLL = 8  # times the gain of a split on noise
 
 
 class Scorer(Protocol):
@@ -45,9 +46,12 @@ class BoostedRanker(Ranker):
         max_depth: the most splits on the way to a leaf; None for no limit. "auto" is just enough
             for `n_leaves`, and one more each time that the rows triple from 10,000.
         min_leaf_size: the least Hessian a leaf may hold, counted in average rows.
-        l2: shrinks a leaf as much as this many average rows with no gradient would.
+        l2: shrinks a leaf as much as this many average rows with no gradient would. "auto" is 100,
+            but only 2 for a leaf whose gain grows by more than a toll that way, as a rare flag's
+            does. The toll is eight times what a split on noise gains.
         n_thresholds: how many of a feature's thresholds a split tries, evenly spaced from a random
-            start; None for all. "auto" is one, and one more for every 10,000 rows.
+            start; None for all. "auto" tries all, but only one, and one more for every 10,000 rows,
+            is free: any other must win by the toll, as a sharp cut does and noise seldom can.
         max_bins: the most bins a feature is cut into, up to 256.
         split_gain: "newton", or "least_squares" to choose splits as if every Hessian were 1.
         leaves: "newton" for a step each, or "joint" to solve for all together over the pairs.
@@ -70,6 +74,7 @@ class BoostedRanker(Ranker):
     """
 
     takes_missing_values = True
+    default_loss: Loss = YetiRank(decay=0.85)
 
     def __init__(
         self,
@@ -80,7 +85,7 @@ class BoostedRanker(Ranker):
         learning_rate: float = 0.1,
         max_depth: int | str | None = "auto",
         min_leaf_size: float = 0,
-        l2: float = 100,
+        l2: float | str = "auto",
         n_thresholds: int | str | None = "auto",
         max_bins: int = 255,
         split_gain: str = "newton",
@@ -125,14 +130,14 @@ class BoostedRanker(Ranker):
                 NDCG@10 unless told.
             base_model: a fitted model to continue from. Its scores stay part of the predictions.
         """
-        loss = YetiRank(decay=0.85) if self.loss is None else self.loss
+        loss = self.default_loss if self.loss is None else self.loss
         if isinstance(validation, RankingData):
             validation = validation.features, validation.labels, validation.qid
         self._check_options(loss, validation, metric)
         rng = np.random.default_rng(self.random_state)
         matrix, order, objective = self._training_set(loss, features, labels, qid, weights, rng)
         binned = bin_features(matrix, order, self.max_bins)
-        grower = TreeGrower(binned, self.n_leaves, *self._freedom(len(matrix)))
+        grower = TreeGrower(binned, self._limits(len(matrix)))
         self.base_model_ = deepcopy(base_model)
         self.intercept_, noise = 0.0, int(rng.integers(2**63))
         own_level = base_model is None and loss.sets_level
@@ -141,39 +146,37 @@ class BoostedRanker(Ranker):
         trees = self._boost(objective, grower, self._first_scores(features, matrix)[order], rng)
         self.trees_ = self._keep_best(trees, validation, metric or NDCG_AT_10)
         self.forest_ = Forest(self.trees_)
-        if own_level and isinstance(loss, Sum):  # its ranking term lets the level drift
+        if own_level and loss.level_drifts:
             self.intercept_ += objective.best_shift(self.predict(features)[order], noise)
         if base_model is None and not self.forest_.depths.any():
             warnings.warn(
                 "no split was made, so all scores are equal: the features are constant or tell "
                 "nothing of the labels, or min_leaf_size or l2 is too large for so few rows",
-                stacklevel=2,
+                stacklevel=3,
             )
         return self
 
     def _boost(
         self, objective: Objective, grower: TreeGrower, scores: Floats, rng: np.random.Generator
     ) -> Iterator[Tree]:
-        """Yield tree after tree. Step 1, the starting `scores`, is the caller's."""
-        l2 = self.l2 * objective.units(rng).row_hessian  # in average rows
+        """Yield tree after tree, by the steps of `textbook.lambdamart`."""
+        l2_rows = AUTO_L2 if self.l2 == "auto" else float(self.l2)
+        l2 = l2_rows * objective.units(rng).row_hessian
         while True:
-            # 2, 3. Each row's λ and its derivative w, at the current scores.
-            noise = int(rng.integers(2**63))  # for a loss that draws any
-            lambdas, ws = objective.gradients(scores, noise)
+            seed = int(rng.integers(2**63))  # of the free thresholds, and of the loss's noise
+            lambdas, ws = objective.gradients(scores, seed)
             ws = np.maximum(ws, 0)
-            # 4. A tree whose leaves gather rows that are pushed alike.
             if self.split_gain == "least_squares":
-                tree, leaf = grower.grow(
-                    lambdas, np.ones_like(ws), self.min_leaf_size, self.l2, rng
-                )
+                grown = grower.grow(lambdas, np.ones_like(ws), self.min_leaf_size, l2_rows, seed)
             else:
-                tree, leaf = grower.grow(lambdas, ws, self.min_leaf_size * ws.mean(), l2, rng)
-            # 5. A Newton step for the leaves.
+                grown = grower.grow(lambdas, ws, self.min_leaf_size * ws.mean(), l2, seed)
+            tree, leaf, l2_share = grown
             if self.leaves == "newton":
-                steps = newton_leaves(leaf, lambdas, ws, l2)
+                steps = newton_leaves(leaf, lambdas, ws, l2 * l2_share)
             else:
-                steps = _solve_over_pairs(objective, scores, noise, leaf, lambdas, l2)
-            # 6. Add a fraction of it, cut to 7 digits so that all processors agree.
+                pairs = objective.bound.pair_hessians(scores, seed)
+                steps = joint_leaves(leaf, lambdas, pairs, l2 * l2_share)
+            # Cut to 7 digits, so that all processors agree.
             tree.value[:] = (self.learning_rate * steps).astype(np.float32)
             scores += tree.value[leaf]
             yield tree
@@ -187,6 +190,7 @@ class BoostedRanker(Ranker):
         if validation is None:
             return [next(trees) for _ in rounds]
         features, labels, qid = validation
+        check_same_order(features=features, labels=labels, qid=qid)
         matrix = self._features(features)
         grades = check_column("validation labels", labels, len(matrix), signed=False)
         scores = self._first_scores(features, matrix)
@@ -232,25 +236,32 @@ class BoostedRanker(Ranker):
             return np.full(len(matrix), self.intercept_)
         return check_column("base scores", self.base_model_.predict(features), len(matrix)).copy()
 
-    def _freedom(self, n_rows: int) -> tuple[int, int]:
-        """The depth and the thresholds allowed. More rows leave less noise to fit."""
-        depth, thresholds = self.max_depth or self.n_leaves, self.n_thresholds or self.max_bins
+    def _limits(self, n_rows: int) -> Limits:
+        """More rows leave less noise to fit, so they earn more depth and more free thresholds."""
+        depth = self.max_depth or self.n_leaves
         if depth == "auto":
             triplings = sum(n_rows >= 10_000 * 3**times for times in range(1, 9))
             depth = int(self.n_leaves - 1).bit_length() + triplings
-        if thresholds == "auto":
-            thresholds = 1 + n_rows // 10_000
-        return int(depth), int(thresholds)
+        if self.n_thresholds == "auto":
+            n_free, threshold_toll = 1 + n_rows // 10_000, float(TOLL)
+        elif self.n_thresholds is None:
+            n_free, threshold_toll = 1, 0.0
+        else:
+            n_free, threshold_toll = min(int(self.n_thresholds), self.max_bins), math.inf
+        l2_toll = TOLL if self.l2 == "auto" else math.inf
+        return Limits(int(self.n_leaves), int(depth), n_free, threshold_toll, l2_toll)
 
     def _check_options(
         self, loss: Loss, validation: Validation | None, metric: Metric | None
     ) -> None:
+        check_loss(loss)
         check_count("n_trees", self.n_trees)
         check_count("n_leaves", self.n_leaves, least=2, most=MOST_LEAVES)
         check_count("max_bins", self.max_bins, least=3, most=256)
         check_number("learning_rate", self.learning_rate)
         check_number("min_leaf_size", self.min_leaf_size, zero=True)
-        check_number("l2", self.l2, zero=True)
+        if self.l2 != "auto":
+            check_number("l2", self.l2, zero=True)
         check_choice("split_gain", self.split_gain, ("newton", "least_squares"))
         check_choice("leaves", self.leaves, ("newton", "joint"))
         for name in ("max_depth", "n_thresholds"):
@@ -258,24 +269,17 @@ class BoostedRanker(Ranker):
                 check_count(name, getattr(self, name))
         if self.patience is not None:
             check_count("patience", self.patience)
-        if self.leaves == "joint" and not isinstance(loss, PairLoss):
+        if self.leaves == "joint" and not loss.lists_pairs:
             raise ValueError('leaves="joint" solves over pairs, so it needs a pair loss')
         for name, value in {"patience": self.patience, "metric": metric}.items():
             if value is not None and validation is None:
                 raise ValueError(f"{name} has no effect without fit(…, validation=…)")
         if metric is not None and not callable(metric):
             raise ValueError(f"metric={metric!r} must be a function of (labels, scores, qid)")
-        if validation is not None and len(validation) != 3:
-            raise ValueError("validation must be the three arrays (features, labels, qid)")
+        if validation is not None and (len(validation) != 3 or _labels_first(*validation[:2])):
+            raise ValueError("validation must be (features, labels, qid), in that order")
 
 
-def _solve_over_pairs(
-    objective: Objective, scores: Floats, noise: int, leaf: Ints, gradient: Floats, l2: float
-) -> Floats:
-    """The joint step, over the very pairs that gave the gradient: `noise` seeds them again."""
-    loss, labels, slates, weights = objective
-    assert isinstance(loss, PairLoss)
-    batches = loss.pair_batches(
-        Scored(slates, labels, scores, weights), np.random.default_rng(noise)
-    )
-    return joint_leaves(leaf, gradient, batches, scores, loss.slope, l2)
+def _labels_first(first: ArrayLike, second: ArrayLike) -> bool:
+    """With a single feature the two have one length, and only the table's shape tells."""
+    return np.ndim(first) < np.ndim(second)

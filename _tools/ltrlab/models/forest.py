@@ -3,42 +3,34 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit, prange
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.threads import in_parallel, kernel
 from ltrlab.models.tree import Tree
 
 Nodes = NDArray[np.uint32]
 CHUNK = 64
 
 
-@njit(cache=True)
-def _add_chunk(
-    features: Floats, roots: Ints, depths: Ints, feature: Nodes, threshold: Floats, left: Nodes,
-    value: Floats, scores: Floats,
+@kernel
+def _add_trees(
+    first: int, stop: int, features: Floats, roots: Ints, depths: Ints, feature: Nodes,
+    threshold: Floats, left: Nodes, value: Floats, scores: Floats,
 ) -> None:  # fmt: skip
     """Rows descend a level at a time, without branches; one that has reached a leaf stays there."""
-    nodes = np.empty(len(features), np.uint32)
-    for tree in range(len(roots)):
-        nodes[:] = roots[tree]
-        for _ in range(depths[tree]):
-            for row in range(len(nodes)):
-                node = nodes[row]
-                nodes[row] = left[node] + (features[row, feature[node]] > threshold[node])
-        for row in range(len(nodes)):
-            scores[row] += value[nodes[row]]
-
-
-@njit(cache=True, parallel=True)
-def _add_all(
-    features: Floats, roots: Ints, depths: Ints, feature: Nodes, threshold: Floats, left: Nodes,
-    value: Floats, scores: Floats,
-) -> None:  # fmt: skip
-    for chunk in prange((len(scores) + CHUNK - 1) // CHUNK):
-        start, stop = chunk * CHUNK, (chunk + 1) * CHUNK
-        own_features, own_scores = features[start:stop], scores[start:stop]
-        _add_chunk(own_features, roots, depths, feature, threshold, left, value, own_scores)
+    nodes = np.empty(CHUNK, np.uint32)
+    for start in range(first, stop, CHUNK):
+        own_features, own_scores = features[start:stop][:CHUNK], scores[start:stop][:CHUNK]
+        for tree in range(len(roots)):
+            for row in range(len(own_scores)):
+                nodes[row] = roots[tree]
+            for _ in range(depths[tree]):
+                for row in range(len(own_scores)):
+                    node = nodes[row]
+                    nodes[row] = left[node] + (own_features[row, feature[node]] > threshold[node])
+            for row in range(len(own_scores)):
+                own_scores[row] += value[nodes[row]]
 
 
 class Forest:
@@ -56,4 +48,7 @@ class Forest:
 
     def add_to(self, scores: Floats, features: Floats) -> None:
         """Add every tree's value for each row to `scores`. A missing value always goes left."""
-        _add_all(features, self.roots, self.depths, *self.nodes, scores)
+        in_parallel(
+            _add_trees, len(scores), features, self.roots, self.depths, *self.nodes, scores,
+            nanoseconds=4 * len(scores) * len(self.roots),
+        )  # fmt: skip

@@ -1,33 +1,29 @@
-"""The values of a tree's leaves."""
+"""The values of a tree's leaves. `l2` is one penalty, or one for each node."""
 
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.special import expit as sigmoid
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.losses.pair_kernels import Pairs
 
 
-def newton_leaves(leaf: Ints, gradient: Floats, hessian: Floats, l2: float) -> Floats:
-    """−Λ / (W + l2) for each leaf: a Newton step, taken as if no other leaf moved."""
-    pull, curvature = np.bincount(leaf, gradient), np.bincount(leaf, hessian) + l2
-    return np.divide(-pull, curvature, out=np.zeros(len(pull)), where=curvature > 0)
+def newton_leaves(leaf: Ints, gradient: Floats, hessian: Floats, l2: float | Floats) -> Floats:
+    """−Λ / (W + l2) for each leaf: `textbook.newton_step`, for all of them in one pass."""
+    gradients, hessians = np.bincount(leaf, gradient), np.bincount(leaf, hessian) + l2
+    return np.divide(-gradients, hessians, out=np.zeros(len(gradients)), where=hessians > 0)
 
 
 def joint_leaves(
-    leaf: Ints, gradient: Floats, batches: Iterable[Pairs], scores: Floats, slope: float, l2: float
+    leaf: Ints, gradient: Floats, pairs: Iterable[tuple[Ints, Ints, Floats]], l2: float | Floats
 ) -> Floats:
-    """One Newton step for all leaves together: a pair resists only if its ends move apart."""
+    """One Newton step for all leaves together, from batches of (row, row, the pair's Hessian)."""
     size = leaf.max() + 1
     links = np.zeros((size, size))
-    for better, worse, weight in batches:
-        wrong = sigmoid(slope * (scores[worse] - scores[better]))
-        curvature = slope**2 * weight * wrong * (1 - wrong)
+    for better, worse, hessian in pairs:
         between = leaf[better] * size + leaf[worse]
-        links += np.bincount(between, curvature, size * size).reshape(size, size)
+        links += np.bincount(between, hessian, size * size).reshape(size, size)
     links += links.T
-    hessian = np.diag(links.sum(axis=1)) - links
     # Raising every leaf alike changes no pair, so without a ridge the system is singular.
-    ridge = max(l2, 1e-6 * links.sum() / size, 1e-300)
-    return np.linalg.solve(hessian + ridge * np.eye(size), -np.bincount(leaf, gradient))
+    ridge = np.maximum(l2, max(1e-6 * links.sum() / size, 1e-300))
+    return textbook.joint_leaves(np.bincount(leaf, gradient), links, ridge)

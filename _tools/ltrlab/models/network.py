@@ -1,6 +1,7 @@
 """A network with one hidden layer, and one head or several."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,7 +70,7 @@ class _Network(Ranker):
         rng = np.random.default_rng(self.random_state)
         matrix, order, first = self._training_set(losses[0], features, labels[0], qid, weights, rng)
         objectives = [
-            first._replace(loss=loss, labels=check_column("labels", own, signed=False)[order])
+            replace(first, loss=loss, labels=check_column("labels", own, signed=False)[order])
             for loss, own in zip(losses, labels)
         ]
         self.fences_ = find_fences(matrix)

@@ -1,13 +1,16 @@
 """A loss bound to its training data: all that a model sees of it."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
 from ltrlab.core.arrays import Floats, Seed
+from ltrlab.core.checks import check_column
 from ltrlab.core.slates import Slates
-from ltrlab.losses.base import Derivatives, Loss
+from ltrlab.losses.base import Bound, Derivatives, Loss
 
 
 class Units(NamedTuple):
@@ -17,7 +20,8 @@ class Units(NamedTuple):
     score: float  # the size of the scores sought: 1 for a logit, about a label for squared error
 
 
-class Objective(NamedTuple):
+@dataclass(frozen=True)
+class Objective:
     """A loss with its data, as a function of the training rows' scores."""
 
     loss: Loss
@@ -25,13 +29,16 @@ class Objective(NamedTuple):
     slates: Slates
     weights: Floats
 
+    @cached_property
+    def bound(self) -> Bound:
+        """The loss, holding whatever does not change from round to round."""
+        return self.loss.bind(self.slates, self.labels, self.weights)
+
     def value(self, scores: Floats, rng: Seed) -> float:
-        return self.loss.value(self.labels, scores, self.slates, weights=self.weights, rng=rng)
+        return float(self.bound.value(check_column("scores", scores), rng))
 
     def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
-        gradient, hessian = self.loss.gradients(
-            self.labels, scores, self.slates, weights=self.weights, rng=rng
-        )
+        gradient, hessian = self.bound.gradients(check_column("scores", scores), rng)
         if not np.isfinite(gradient.sum() + hessian.sum()):
             raise ValueError(f"{type(self.loss).__name__} gave a derivative that is not finite")
         return gradient, hessian

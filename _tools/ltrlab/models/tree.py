@@ -1,22 +1,35 @@
-"""One regression tree, grown best leaf first from histograms of the gradients.
+"""One regression tree, grown best leaf first.
 
-A row's gradient and Hessian are rounded and packed into one integer. A histogram cell then takes
-one addition, and its sum is exact in any order and on any number of threads.
+Threads need work in large pieces, so the leaves that look sure to be split are *opened* together:
+their rows are divided, and their children searched. Splits are still *kept* one at a time, best
+first, so a wrong guess costs time and changes no tree.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
-from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.threads import in_parallel, kernel
 from ltrlab.models.binning import Binned, Codes
+from ltrlab.models.splitting import (
+    NODE,
+    RULES,
+    SPLIT,
+    Records,
+    Rows,
+    leaf_merits,
+    pack,
+    search_blocks,
+)
 
-Rows = NDArray[np.uint32]
-LOW_HALF = 2**32 - 1
-BATCH = 256  # rows fetched from memory at once
+LIGHT_SHARE = 0.02  # of `l2`, is all that a leaf bears once it has paid the toll
+PROGRESS = np.dtype([
+    ("n_nodes", int), ("n_searched", int), ("n_kept", int), ("most_kept", int),
+    ("least_gain", float),  # of the splits kept so far
+    ("sure_gain", float),  # the same of the last tree: a split that gains more will be kept too
+], align=True)  # fmt: skip
 
 
 class Tree(NamedTuple):
@@ -32,206 +45,91 @@ class Tree(NamedTuple):
     depth: Ints
     value: Floats
 
-    @staticmethod
-    def leaves(size: int) -> "Tree":
-        """So many nodes, none of them split yet."""
-        (feature, depth), (gain, value) = np.zeros((2, size), np.int64), np.zeros((2, size))
-        return Tree(feature, np.full(size, np.inf), np.arange(size), gain, depth, value)
 
+class Limits(NamedTuple):
+    """What holds for every tree of a fit.
 
-class Growth(NamedTuple):
-    """The limits on a tree. Sizes and penalties are sums of the Hessian."""
+    A toll is taken off a split's gain. It is counted in Σg² / Σh, the gain that a split on noise
+    has on average, so what pays it must be better by more than chance. An infinite toll forbids.
+    """
 
     n_leaves: int
     max_depth: int
-    n_thresholds: int
-    min_leaf: float
-    l2: float
+    n_free: int  # thresholds of each feature that pay no toll, evenly spaced from a random start
+    threshold_toll: float  # for any other threshold
+    l2_toll: float  # for a leaf to be let off most of `l2`
 
 
-class Nodes(NamedTuple):
-    """A node owns `rows[start:stop]`, whose cells add up to `total`, and one histogram's `slot`."""
-
-    start: Ints
-    stop: Ints
-    total: Ints
-    slot: Ints
+class Grown(NamedTuple):
+    tree: Tree  # whose values are still zero
+    leaf: Ints  # that each row falls in
+    l2_share: Floats  # that each node bears
 
 
-class Child(NamedTuple):
-    node: int
-    slot: int
-    total: int
+class TreeGrower:
+    """Grows trees on one set of binned features, reusing its memory from tree to tree."""
 
+    def __init__(self, binned: Binned, limits: Limits) -> None:
+        self.binned, self.limits = binned, limits
+        n_blocks, n_rows, _ = binned.codes.shape
+        n_leaves = min(limits.n_leaves, n_rows, 2 ** min(limits.max_depth, 32))
+        most_opened = 2 * n_leaves  # the splits kept, and as many wrong guesses
+        self.rules, self.progress = np.zeros(1, RULES), np.zeros(1, PROGRESS)
+        self.progress["most_kept"] = 2 * n_leaves - 1
+        self.cells = np.empty(n_rows, np.int64)
+        self.rows, self.spare = np.empty((2, n_rows), np.uint32)
+        self.histograms = np.empty((most_opened + 1, binned.offsets[-1]), np.int64)
+        self.merits = np.empty((n_blocks, 256))
+        self.nodes = np.zeros(2 * most_opened + 1, NODE)
+        self.found = np.zeros((n_blocks, len(self.nodes)), SPLIT)
+        self.opened, self.kept = np.zeros((2, len(self.nodes)), np.int64)
 
-class Search(NamedTuple):
-    """What the search for splits reads and writes. The last four are node × feature."""
+    def grow(
+        self, gradient: Floats, hessian: Floats, min_leaf: float, l2: float, seed: int
+    ) -> Grown:
+        """One tree. `min_leaf` and `l2` are sums of the Hessian."""
+        g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(hessian.sum())
+        total, squares = pack(gradient, hessian, 1 / g_unit, 1 / h_unit, self.cells)
+        noise = max(squares, 1) / max(total % 2**32, 1)
+        _, max_depth, n_free, threshold_toll, l2_toll = self.limits
+        light_l2 = l2 * LIGHT_SHARE if l2_toll < math.inf else l2
+        self.rules[0] = (
+            max_depth, n_free, threshold_toll * noise, l2 / h_unit, light_l2 / h_unit,
+            l2_toll * noise, max(min_leaf / h_unit, 1),
+        )  # fmt: skip
+        _plant(self.nodes, self.progress, self.rows, total, seed)
+        kept = self._split_best_first()
+        feature, left, depth = np.zeros((3, len(kept)), np.int64)
+        threshold, gain, value, l2_share = np.zeros((4, len(kept)))
+        leaf = np.empty_like(self.cells)
+        _harvest(
+            self.nodes, self.rules, kept, self.rows, self.binned.offsets, self.binned.thresholds,
+            feature, threshold, left, gain, depth, l2_share, leaf,
+        )  # fmt: skip
+        gain *= g_unit * (g_unit / h_unit)
+        return Grown(Tree(feature, threshold, left, gain, depth, value), leaf, l2_share)
 
-    histograms: Ints  # slot × bin, and a spare cell a block
-    luck: Floats
-    gain: Floats
-    last_left_bin: Ints
-    left_total: Ints
-
-
-@njit(cache=True, error_model="numpy", inline="always")
-def leaf_merit(cell: int, l2: float) -> float:
-    """Λ² / (W + l2): twice what a Newton step on these rows would take off the loss."""
-    gradient, hessian = float(cell >> 32), float(cell & LOW_HALF)
-    return gradient * gradient / (hessian + l2)
-
-
-@njit(cache=True, error_model="numpy")
-def best_split(bins: Ints, total: int, growth: Growth, luck: float) -> tuple[float, int, int]:
-    """The best of evenly spaced thresholds on one feature's histogram; `luck` places the first."""
-    spacing = max(1, -(-(len(bins) - 1) // growth.n_thresholds))
-    best, best_bin, best_left = 0.0, 0, 0
-    left, summed = 0, np.uint64(0)
-    for last in range(int(luck * spacing), len(bins) - 1, spacing):
-        while summed <= np.uint64(last):
-            left, summed = left + bins[summed], summed + np.uint64(1)
-        right = total - left
-        if min(left & LOW_HALF, right & LOW_HALF) >= growth.min_leaf:
-            merit = leaf_merit(left, growth.l2) + leaf_merit(right, growth.l2)
-            if merit > best:
-                best, best_bin, best_left = merit, last, left
-    return best - leaf_merit(total, growth.l2), best_bin, best_left
-
-
-@njit(cache=True, inline="always")
-def _fill_histogram(codes: Codes, offsets: Ints, rows: Rows, cells: Ints, histogram: Ints) -> int:
-    """Add each row's cell to its bin of each feature in one block, four rows at a time.
-
-    Each batch is first read in a loop with no stores, where the waits for memory overlap. The sum
-    of what was read is returned only so that the compiler keeps that loop.
-    """
-    width, fetched = len(offsets) - 1, 0
-    for start in range(0, len(rows), BATCH):
-        batch = rows[start : start + BATCH]
-        for row in batch:
-            fetched += cells[row] + codes[row, 0] + codes[row, width // 2] + codes[row, width - 1]
-        for n in range(len(batch) // 4):
-            a, b, c, d = batch[4 * n], batch[4 * n + 1], batch[4 * n + 2], batch[4 * n + 3]
-            cell_a, cell_b, cell_c, cell_d = cells[a], cells[b], cells[c], cells[d]
-            for feature in range(width):
-                first = np.uint64(offsets[feature])
-                histogram[first + codes[a, feature]] += cell_a
-                histogram[first + codes[b, feature]] += cell_b
-                histogram[first + codes[c, feature]] += cell_c
-                histogram[first + codes[d, feature]] += cell_d
-    for n in range(len(rows) // 4 * 4, len(rows)):
-        for feature in range(width):
-            histogram[offsets[feature] + codes[rows[n], feature]] += cells[rows[n]]
-    return fetched
-
-
-@njit(cache=True)
-def _search_block(
-    block: np.int64,
-    codes: Codes,
-    offsets: Ints,
-    rows: Rows,
-    cells: Ints,
-    small: Child,
-    large: Child,
-    growth: Growth,
-    search: Search,
-) -> None:
-    """Count the smaller child; the larger is what remains of the parent. The root is both."""
-    histograms, luck, gain, last_left_bin, left_total = search
-    first = block * codes.shape[2]
-    own = offsets[first : first + codes.shape[2] + 1]
-    counted, remains = histograms[small.slot], histograms[large.slot]
-    own_cells = range(np.uint64(own[0]), np.uint64(own[-1]))
-    for cell in own_cells:
-        counted[cell] = 0
-    counted[offsets[-1] + block] = _fill_histogram(codes[block], own, rows, cells, counted)
-    if large.node != small.node:
-        for cell in own_cells:
-            remains[cell] -= counted[cell]
-    for side in range(1 + (large.node != small.node)):
-        node, slot, total = large if side else small
-        for f in range(first, first + len(own) - 1):
-            bins = histograms[slot, offsets[f] : offsets[f + 1]]
-            found = best_split(bins, total, growth, luck[node, f])
-            gain[node, f], last_left_bin[node, f], left_total[node, f] = found
-
-
-@njit(cache=True)
-def _partition(column: Codes, last_left_bin: int, rows: Rows, spare: Rows) -> np.int64:
-    """Move the rows that go left to the front, keeping their order, and count them."""
-    n_left = n_right = np.uint64(0)
-    for row in rows:
-        goes_right = np.uint64(column[row] > last_left_bin)
-        rows[n_left] = spare[n_right] = row
-        n_left, n_right = n_left + np.uint64(1) - goes_right, n_right + goes_right
-    for n in range(n_right):
-        rows[n_left + n] = spare[n]
-    return np.int64(n_left)
-
-
-@njit(cache=True, parallel=True)
-def _grow(
-    binned: Binned,
-    cells: Ints,
-    growth: Growth,
-    search: Search,
-    tree: Tree,
-    nodes: Nodes,
-    rows: Rows,
-    spare: Rows,
-    leaf_of_row: Ints,
-) -> int:
-    """Split the most promising leaf until a limit is met, and count the nodes."""
-    codes, columns, offsets, thresholds = binned
-    start, stop, total, slot = nodes
-    n_nodes, small, large = 1, 0, 0
-    while n_nodes < 2 * growth.n_leaves - 1:
-        if tree.depth[small] < growth.max_depth:
-            fewer = rows[start[small] : stop[small]]
-            counted, other = (
-                Child(small, slot[small], total[small]),
-                Child(large, slot[large], total[large]),
+    def _split_best_first(self) -> Ints:
+        """The nodes of the tree, in the order of keeping."""
+        codes, columns, offsets, _ = self.binned
+        nodes, rows, rules, found = self.nodes, self.rows, self.rules, self.found
+        first, stop, n_to_count, n_to_search = 0, 1, len(rows), 1
+        while True:
+            in_parallel(
+                search_blocks, len(codes), first, stop, nodes, rules, codes, offsets, rows,
+                self.cells, self.histograms, self.merits, found,
+                nanoseconds=0.4 * n_to_count * len(columns) + n_to_search * int(offsets[-1]),
+            )  # fmt: skip
+            n_opened, n_moved, n_to_count, n_to_search = _choose(
+                nodes, rules, self.progress, found, self.kept, self.opened
             )
-            for block in prange(len(codes)):
-                _search_block(
-                    np.int64(block), codes, offsets, fewer, cells, counted, other, growth, search
-                )
-            for child in (small, large):
-                for f in range(search.gain.shape[1]):
-                    if search.gain[child, f] > tree.gain[child]:
-                        tree.gain[child], tree.feature[child] = search.gain[child, f], f
-        node, best = -1, 0.0
-        for leaf in range(n_nodes):
-            if tree.left[leaf] == leaf and tree.gain[leaf] > best:
-                node, best = leaf, tree.gain[leaf]
-        if node < 0:
-            break
-        left, right, f = n_nodes, n_nodes + 1, tree.feature[node]
-        last, own_rows = search.last_left_bin[node, f], rows[start[node] : stop[node]]
-        n_left = _partition(columns[f], last, own_rows, spare)
-        start[left], stop[left] = start[node], start[node] + n_left
-        start[right], stop[right] = stop[left], stop[node]
-        tree.left[node], tree.threshold[node] = left, thresholds[offsets[f] + last]
-        tree.depth[left] = tree.depth[right] = tree.depth[node] + 1
-        total[left] = search.left_total[node, f]
-        total[right] = total[node] - total[left]
-        small, large = (left, right) if 2 * n_left < len(own_rows) else (right, left)
-        slot[small], slot[large] = right // 2, slot[node]
-        n_nodes += 2
-    for leaf in range(n_nodes):
-        if tree.left[leaf] == leaf:
-            tree.gain[leaf] = 0
-            for row in rows[start[leaf] : stop[leaf]]:
-                leaf_of_row[row] = leaf
-    return n_nodes
-
-
-@njit(cache=True)
-def _pack(gradient: Floats, hessian: Floats, per_g: float, per_h: float, cells: Ints) -> None:
-    for row in range(len(cells)):
-        high, low = np.rint(gradient[row] * per_g), np.rint(hessian[row] * per_h)
-        cells[row] = (np.int64(high) << 32) + np.int64(low)
+            if not n_opened:
+                return self.kept[: self.progress["n_kept"][0]]
+            first, stop = stop, stop + 2 * n_opened
+            in_parallel(
+                _divide, n_opened, self.opened, nodes, columns, rows, self.spare,
+                nanoseconds=n_moved,
+            )  # fmt: skip
 
 
 def _unit(total: float) -> float:
@@ -239,38 +137,112 @@ def _unit(total: float) -> float:
     return 2.0 ** (max(math.frexp(total)[1], -900) - 30)
 
 
-class TreeGrower:
-    """Grows trees on one set of binned features, reusing its memory from tree to tree."""
+@kernel
+def _plant(nodes: Records, all_progress: Records, rows: Rows, total: int, seed: int) -> None:
+    for row in range(len(rows)):
+        rows[row] = row
+    root, progress = nodes[0], all_progress[0]
+    root["stop"], root["total"], root["seed"] = len(rows), total, seed
+    root["left"] = root["kept_left"] = progress["n_searched"] = 0
+    progress["n_nodes"] = progress["n_kept"] = 1
+    progress["sure_gain"], progress["least_gain"] = progress["least_gain"], np.inf
 
-    def __init__(self, binned: Binned, n_leaves: int, max_depth: int, n_thresholds: int) -> None:
-        self.binned = binned
-        n_features, n_rows = binned.columns.shape
-        n_leaves = min(n_leaves, n_rows, 2 ** min(max_depth, 32))
-        self.limits = int(n_leaves), int(max_depth), int(n_thresholds)
-        self.cells, self.spare = np.empty(n_rows, np.int64), np.empty(n_rows, np.uint32)
-        histograms = np.empty((n_leaves, binned.offsets[-1] + len(binned.codes)), np.int64)
-        shape = 2 * n_leaves - 1, n_features
-        self.search = Search(histograms, *np.empty((2, *shape)), *np.empty((2, *shape), np.int64))
 
-    def grow(
-        self,
-        gradient: Floats,
-        hessian: Floats,
-        min_leaf: float,
-        l2: float,
-        rng: np.random.Generator,
-    ) -> tuple[Tree, Ints]:
-        """A tree whose values are still zero, and the leaf that each row falls in."""
-        cells, size = self.cells, len(self.search.gain)
-        g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(hessian.sum())
-        _pack(gradient, hessian, 1 / g_unit, 1 / h_unit, cells)
-        growth = Growth(*self.limits, max(float(min_leaf / h_unit), 1.0), float(l2 / h_unit))
-        rng.random(out=self.search.luck)
-        tree, nodes = Tree.leaves(size), Nodes(*np.zeros((4, size), np.int64))
-        nodes.stop[0], nodes.total[0] = len(cells), cells.sum()
-        rows, leaf = np.arange(len(cells), dtype=np.uint32), np.empty_like(cells)
-        n_nodes = _grow(
-            self.binned, cells, growth, self.search, tree, nodes, rows, self.spare, leaf
-        )
-        tree.gain[:] *= g_unit * (g_unit / h_unit)
-        return Tree._make(column[:n_nodes].copy() for column in tree), leaf
+@kernel
+def _choose(
+    nodes: Records, all_rules: Records, all_progress: Records, found: Records, kept: Ints,
+    opened: Ints,
+) -> tuple[int, int, int, int]:  # fmt: skip
+    """Keep splits, best first, until the best is not yet open. Then list it in `opened`, with
+    others that look sure. Returns their number, and the rows to move, rows to count and nodes to
+    search that they will cost.
+    """
+    rules, progress = all_rules[0], all_progress[0]
+    for n in range(progress["n_searched"], progress["n_nodes"]):
+        node = nodes[n]
+        full, light = leaf_merits(node["total"], rules["l2"], rules["light_l2"], rules["l2_toll"])
+        merit = before = full if full > light else light
+        for block in range(len(found) * (node["depth"] < rules["max_depth"])):
+            split = found[block, n]
+            if split["merit"] > merit:
+                merit, node["feature"] = split["merit"], split["feature"]
+                node["last_left_bin"] = split["last_left_bin"]
+                node["left_total"] = split["left_total"]
+        node["gain"] = merit - before
+    progress["n_searched"] = progress["n_nodes"]
+    while True:
+        best, best_gain, n_kept = -1, 0.0, progress["n_kept"]
+        for place in range(n_kept):
+            node = nodes[kept[place]]
+            if not node["kept_left"] and node["gain"] > best_gain:
+                best, best_gain = kept[place], node["gain"]
+        if best < 0 or n_kept == progress["most_kept"]:
+            return 0, 0, 0, 0
+        node = nodes[best]
+        if not node["left"]:
+            break
+        node["kept_left"], progress["n_kept"] = n_kept, n_kept + 2
+        kept[n_kept], kept[n_kept + 1] = node["left"], node["left"] + 1
+        if best_gain < progress["least_gain"]:
+            progress["least_gain"] = best_gain
+    n_opened = n_moved = n_to_count = n_to_search = 0
+    for n in range(progress["n_searched"]):
+        node = nodes[n]
+        sure = node["gain"] > progress["sure_gain"] and progress["n_nodes"] < progress["most_kept"]
+        if n == best or (sure and not node["left"]):
+            node["left"], opened[n_opened] = progress["n_nodes"], n
+            progress["n_nodes"] += 2
+            size = node["stop"] - node["start"]
+            n_opened, n_moved = n_opened + 1, n_moved + size
+            if node["depth"] + 1 < rules["max_depth"]:
+                n_to_count, n_to_search = n_to_count + size // 3, n_to_search + 2
+    return n_opened, n_moved, n_to_count, n_to_search
+
+
+@kernel
+def _divide(
+    first: int, stop: int, opened: Ints, nodes: Records, columns: Codes, rows: Rows, spare: Rows
+) -> None:
+    """Share each opened node's rows between its children, keeping their order."""
+    one = np.uint64(1)
+    for n in range(first, stop):
+        node = nodes[opened[n]]
+        column, last_left_bin = columns[node["feature"]], node["last_left_bin"]
+        middle = end = start = np.uint64(node["start"])
+        for place in range(start, np.uint64(node["stop"])):
+            row = rows[place]
+            goes_right = np.uint64(column[row] > last_left_bin)
+            rows[middle] = spare[end] = row
+            middle, end = middle + one - goes_right, end + goes_right
+        for place in range(end - start):
+            rows[middle + place] = spare[start + place]
+        for side in range(2):
+            child = nodes[node["left"] + side]
+            child["start"] = middle if side else start
+            child["stop"] = np.uint64(node["stop"]) if side else middle
+            child["total"] = node["total"] - node["left_total"] if side else node["left_total"]
+            is_smaller = side == (end - start < middle - start)
+            child["histogram"] = (node["left"] + 1) // 2 if is_smaller else node["histogram"]
+            child["depth"], child["left"], child["kept_left"] = node["depth"] + 1, 0, 0
+            child["seed"] = node["seed"] * 6364136223846793005 + 1 + side
+
+
+@kernel
+def _harvest(
+    nodes: Records, all_rules: Records, kept: Ints, rows: Rows, offsets: Ints, thresholds: Floats,
+    feature: Ints, threshold: Floats, left: Ints, gain: Floats, depth: Ints, l2_share: Floats,
+    leaf: Ints,
+) -> None:  # fmt: skip
+    """Write the kept nodes out as a tree, and each row's leaf."""
+    rules = all_rules[0]
+    for n in range(len(kept)):
+        node = nodes[kept[n]]
+        full, light = leaf_merits(node["total"], rules["l2"], rules["light_l2"], rules["l2_toll"])
+        depth[n], l2_share[n] = node["depth"], LIGHT_SHARE if light > full else 1.0
+        if node["kept_left"]:
+            feature[n], left[n], gain[n] = node["feature"], node["kept_left"], node["gain"]
+            threshold[n] = thresholds[offsets[node["feature"]] + node["last_left_bin"]]
+        else:
+            left[n], threshold[n] = n, np.inf
+            for place in range(np.uint64(node["start"]), np.uint64(node["stop"])):
+                leaf[rows[place]] = n
