@@ -45,6 +45,11 @@ def test_a_code_is_one_category_however_it_is_written(write):
     assert (test.feature_names, test.features.tolist()) == (("shop=3", "shop=7"), [[0, 1], [0, 0]])
 
 
+def test_an_accent_is_one_category_however_it_is_encoded(write):
+    data = read_ranking(write("qid,label,shop\na,1,caf\xe9\na,0,cafe\u0301\n"), categories="shop")
+    assert data.categories == {"shop": ("café",)}
+
+
 def test_a_letor_index_can_be_a_category(write):
     train = read_ranking(write(LETOR), categories=[1])
     test = read_ranking(write("1 qid:b 1:3 2:9\n"), like=train)

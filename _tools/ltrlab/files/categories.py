@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from math import isfinite
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Ints
+from ltrlab.files.cells import parse_numbers
 
 MAX_CATEGORIES = 255
 
@@ -22,7 +25,7 @@ def code_values(
     Unless they are `known` from the training data, the values are the commonest, sorted.
     """
     codes, distinct = pd.factorize(column)
-    names = list(map(_name, distinct))
+    names = _spellings(distinct)
     if known is None:
         counts: Counter[str] = Counter()
         for name, count in sorted(zip(names, np.bincount(codes[codes >= 0]))):
@@ -32,9 +35,8 @@ def code_values(
     return places, tuple(known), np.count_nonzero((places < 0) & (codes >= 0))
 
 
-def _name(value: object) -> str:
-    """One spelling for the code 7, which pandas writes as 7.0 in a column with a gap."""
-    with suppress(ValueError):
-        if str(value).strip("-.0123456789") == "":
-            return repr(float(str(value))).removesuffix(".0")
-    return str(value)
+def _spellings(values: NDArray[Any]) -> list[str]:
+    """One name for 7 and 7.0, as pandas writes it beside a gap, and for é however it is encoded."""
+    texts = [normalize("NFKC", str(value)) for value in values]
+    numbers = parse_numbers(pa.array(texts, pa.string())).tolist()
+    return [repr(x).removesuffix(".0") if isfinite(x) else text for text, x in zip(texts, numbers)]

@@ -63,7 +63,7 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
     qid = _slate_ids(path, column("the slate id", ids), notes)
     own = range(0 if counts[0] else 1, np.flatnonzero(counts).max(initial=0) + 1)
     if wanted.features is None:
-        if unknown := [name for name in (*wanted.ignored, *wanted.carried) if int(name) not in own]:
+        if unknown := sorted({*wanted.ignored, *wanted.carried} - set(map(str, own))):
             problem = f"there is no feature {listed(unknown)} to ignore or to carry"
             raise ValueError(f"{path}: {problem}; give indices from {own.start} to {own.stop - 1}")
         chosen = [index for index in own if str(index) not in wanted.ignored]
