@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from ltrlab.experiments import clicks, project
     from ltrlab.experiments.comparison import Comparison, compare
     from ltrlab.experiments.contestants import every_loss, standard_rankers
-    from ltrlab.experiments.evaluation import evaluate
+    from ltrlab.experiments.evaluation import Evaluation, evaluate
     from ltrlab.experiments.intervals import Interval, mean_interval, mean_intervals
     from ltrlab.experiments.splits import slate_folds, split_by_slate
     from ltrlab.experiments.summary import describe
@@ -65,7 +65,8 @@ if TYPE_CHECKING:
     from ltrlab.models.network import MultiHeadRanker, NetworkRanker
 
 __all__ = [
-    "BCE", "BPR", "ApproxNDCG", "BPRFactorization", "BoostedRanker", "Comparison", "FeatureRanker",
+    "BCE", "BPR", "ApproxNDCG", "BPRFactorization", "BoostedRanker", "Comparison", "Evaluation",
+    "FeatureRanker",
     "Hinge", "Interval", "LambdaLoss", "LambdaRank", "LinearRanker", "ListCE", "ListMLE", "Loss",
     "MultiHeadRanker", "NetworkRanker", "PairLoss", "RandomRanker", "RankNet", "RankingData",
     "Softmax", "SquaredError", "YetiRank", "auc", "average_precision", "calibration_error", "check",
