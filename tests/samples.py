@@ -1,5 +1,6 @@
 """The slates, metrics, losses and rankers that several test files share."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,24 @@ CONFUSION = [
     [0.0, 0.1, 0.4, 0.4, 0.1],
     [0.0, 0.0, 0.1, 0.1, 0.8],
 ]
+
+
+# These two follow CONTRIBUTING's recipe to the letter, so the shared tests check the recipe.
+@dataclass(frozen=True)
+class PseudoHuber(ltr.Loss):
+    def slate_value(self, labels, scores, *, weights=1):
+        return np.sum(weights * (np.hypot(1, scores - labels) - 1))
+
+    def slate_gradients(self, labels, scores, *, weights=1):
+        root = np.hypot(1, scores - labels)
+        return weights * (scores - labels) / root, weights / root**3
+
+
+@dataclass(frozen=True)
+class ByGradeGap(ltr.PairLoss):
+    def pair_weights(self, labels, scores):
+        return np.maximum(ltr.textbook.differences(labels), 0)
+
 
 # Everything in these tables takes the grades 0 to 4.
 METRICS = {
@@ -42,16 +61,25 @@ PAIR_LOSSES = {
     "YetiRank decay": ltr.YetiRank(decay=0.85, permutations=3),
     "YetiRank noiseless": ltr.YetiRank(noise=0),
     "YetiRank confusion": ltr.YetiRank(confusion=CONFUSION),
+    "YetiRank loud and long": ltr.YetiRank(noise=2.5, permutations=13),
+    "LambdaLoss": ltr.LambdaLoss(),
+    "by the recipe, on pairs": ByGradeGap(),
 }
 LOSSES = {
     "SquaredError": ltr.SquaredError(),
     "BCE": ltr.BCE(max_grade=4),
     "Softmax": ltr.Softmax(),
     "ListCE": ltr.ListCE(),
+    "Hinge": ltr.Hinge(),
+    "ListMLE": ltr.ListMLE(),
+    "ApproxNDCG": ltr.ApproxNDCG(),
+    "ApproxNDCG cold": ltr.ApproxNDCG(temperature=0.3),
     "BCE + ListCE": ltr.BCE(max_grade=4) + ltr.ListCE(),
     "scaled sum": 2 * (ltr.BCE(max_grade=4) + ltr.RankNet() * 0.25),
+    "by the recipe": PseudoHuber(),
     **PAIR_LOSSES,
 }
+STAND_IN_HESSIANS = (ltr.Hinge, ltr.ApproxNDCG)
 LEARNERS = {
     "linear": ltr.LinearRanker,
     "network": partial(ltr.NetworkRanker, n_steps=30, l2=1),
@@ -72,7 +100,13 @@ def each(argument, table):
 
 
 def noiseless(losses):
-    return {name: loss for name, loss in losses.items() if not getattr(loss, "noise", 0)}
+    """The losses that give the same gradient whatever the seed."""
+    rows = ragged(1, (12, 12))
+    return {
+        name: loss
+        for name, loss in losses.items()
+        if np.array_equal(loss.gradients(*rows, rng=0), loss.gradients(*rows, rng=1))
+    }
 
 
 def ragged(n_slates=30, sizes=(1, 45), top=4, ties=True, seed=0):

@@ -45,7 +45,7 @@ def test_a_swap_of_neighbours_weighs_the_drop_in_discount(rank):
     assert_allclose(weight[ranks[worse] == rank + 1], 1 / np.log2(1 + rank) - 1 / np.log2(2 + rank))
 
 
-def test_lambdarank_pushes_the_upper_hit_harder_and_ranknet_the_lower():
+def test_lambdarank_favours_the_upper_hit_and_ranknet_the_lower():
     rows = np.isin(np.arange(1, 17), [4, 10]), np.linspace(0.5, 0, 16)
     assert_allclose(-ltr.RankNet().gradients(*rows)[0][[3, 9]], [6.45, 7.15], atol=0.005)
     assert_allclose(-ltr.LambdaRank().gradients(*rows)[0][[3, 9]], [0.66, 0.57], atol=0.005)

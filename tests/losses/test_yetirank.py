@@ -1,45 +1,53 @@
-"""YetiRank's weights against a plain simulation, and the confidence that a confusion implies."""
-
-from itertools import pairwise
+"""YetiRank's weights and noise, and the confidence that a confusion implies."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import CONFUSION, each, ragged
+from scipy import stats
+from scipy.linalg import block_diag
 
 import ltr_demo as ltr
 from ltrlab.chapter.worked import EDITORS_CONFUSION, YAHOO_CONFUSION
-
-
-def truly_better(a, b):
-    return sum(CONFUSION[a][u] * CONFUSION[b][v] for u in range(5) for v in range(u))
-
+from ltrlab.losses.noise import uniform
 
 FORMS = {
-    "plain": ({}, lambda rank: 1 / rank, lambda a, b: a > b),
-    "quiet": ({"noise": 0.3}, lambda rank: 1 / rank, lambda a, b: a > b),
-    "CatBoost": ({"decay": 0.6}, lambda rank: 0.15 * 0.6 ** (rank - 1), lambda a, b: max(a - b, 0)),
-    "paper": ({"confusion": CONFUSION}, lambda rank: 1 / rank, truly_better),
+    "plain": {},
+    "quiet": {"noise": 0.3, "permutations": 25},
+    "CatBoost": {"decay": 0.6},
+    "paper": {"confusion": np.array(CONFUSION)},
 }
 
 
-@each("form", FORMS)
-def test_weights_match_a_plain_simulation(form):
-    options, worth, confidence = form
-    labels, scores, draws = [3, 0, 1, 1, 4], np.array([0.0, 2.0, -1.0, 0.5, 3.5]), 20_000
-    noise = np.random.default_rng(0).logistic(0, options.get("noise", 1), (draws, 5))
-    meetings = np.zeros((5, 5))
-    for order in np.argsort(-(scores + noise)).tolist():
-        for rank, (upper, lower) in enumerate(pairwise(order), 1):
-            meetings[upper, lower] += worth(rank) / draws
-    expected = (meetings + meetings.T) * [[confidence(a, b) for b in labels] for a in labels]
+@each("options", FORMS)
+@pytest.mark.parametrize("n_slates", [2, 30])
+def test_the_textbook_gives_the_same_weights_from_the_drawn_noise(options, n_slates):
+    loss, (labels, scores, qid) = ltr.YetiRank(**options), ragged(n_slates)
+    noise, found = loss.draw_noise(len(qid), rng=3), np.zeros((len(qid), len(qid)))
+    better, worse, weight = loss.pairs(labels, scores, qid, rng=3)
+    found[better, worse] = weight
+    form = options.get("confusion"), options.get("decay")
+    expected = [
+        ltr.textbook.yetirank_weights(labels[own], scores[own], noise[:, own], *form)
+        for own in (qid == slate for slate in range(n_slates))
+    ]
+    assert_allclose(found, block_diag(*expected), atol=1e-14)
 
-    copies, found = 5000, np.zeros((5, 5))
-    rows = np.tile(labels, copies), np.tile(scores, copies), np.repeat(np.arange(copies), 5)
-    better, worse, weight = ltr.YetiRank(**options).pairs(*rows, rng=1)
-    np.add.at(found, (better % 5, worse % 5), weight / copies)
-    # One draw's weight has an SD under a half, so this allows over three standard errors.
-    assert_allclose(found, expected, atol=0.015)
+
+def test_the_noise_is_logistic_and_independent():
+    loss, n_rows = ltr.YetiRank(noise=2), 50_000
+    noise = loss.draw_noise(n_rows, rng=0)
+    assert stats.kstest(noise.ravel(), stats.logistic(scale=2).cdf).pvalue > 0.001
+    # Between re-sorts, between a row and the next, and between one seed and the next.
+    series = np.r_[noise, np.roll(noise, 1, axis=1), loss.draw_noise(n_rows, rng=1)]
+    for values in (series, np.abs(series)):
+        assert np.abs(np.corrcoef(values) - np.eye(30)).max() < 4.5 / np.sqrt(n_rows)
+
+
+def test_the_generator_is_splitmix64():
+    known = np.array([0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F], np.uint64)
+    found = uniform(np.zeros(3, np.uint64), np.arange(1, 4, dtype=np.uint64))
+    assert_allclose(found, known / 2.0**64, atol=2.0**-52, rtol=0)
 
 
 @pytest.mark.parametrize(("width", "n_pairs", "distance"), [(3, 903, 29.8), (30, 709, 7.2)])

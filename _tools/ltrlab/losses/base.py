@@ -1,25 +1,27 @@
 """The contract that every loss keeps, and sums of losses."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit as sigmoid
 
-from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.arrays import Floats, Ids, Seed
 from ltrlab.core.options import check_number
-from ltrlab.core.scored import Scored, check_scored
-from ltrlab.core.slates import Slates
+from ltrlab.core.scored import check_scored
+from ltrlab.core.slates import Slates, group
+from ltrlab.losses.bound import Bound, BoundSum, Derivatives, Rows
+from ltrlab.textbook import sigmoid
 
-Derivatives = tuple[Floats, Floats]
+FEW_ROWS = 100  # up to here, one call is answered from the formulas, and compiles nothing
+FORMULAS = ("slate_value", "slate_gradients", "pair_weights", "draw_noise")
 
 
 class Loss:
     """A loss gives its value, and a gradient and a diagonal Hessian for each row.
 
     To write your own, subclass it and define `slate_value` and `slate_gradients` in plain NumPy.
+    Either may also take the keywords `weights` and `rng`. The built-in losses answer both, and a
+    subclass that overrides one is asked slate by slate, in training too.
     Losses add up and scale: `BCE() + 0.5 * RankNet()` is a loss.
 
     Example:
@@ -34,8 +36,11 @@ class Loss:
 
     @property
     def smooth(self) -> bool:
-        """False if the value has kinks, or jumps as the loss reweighs itself from the order."""
-        return True
+        """Whether an optimiser may rely on the value: no kinks, no noise, no weights that jump.
+
+        True unless overridden, or unless `slate_gradients` was overridden without `slate_value`.
+        """
+        return issubclass(self._home("slate_value"), self._home("slate_gradients"))
 
     @property
     def sets_level(self) -> bool:
@@ -44,7 +49,7 @@ class Loss:
 
     @property
     def level_drifts(self) -> bool:
-        """True if a part of the loss sets the level while another is blind to it."""
+        """True for a sum that sets the level, as its ranking terms let boosted scores drift."""
         return False
 
     @property
@@ -52,9 +57,25 @@ class Loss:
         """True if the loss is logistic in weighted pairs, and can list them."""
         return False
 
-    def bind(self, slates: Slates, labels: Floats, weights: Floats) -> "Bound":
-        """The loss on checked rows that lie slate by slate, as a function of their scores."""
-        return Bound(self, slates, labels, weights)
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        """The loss of one slate. The arguments are those of `slate_gradients`."""
+        raise NotImplementedError(f"{type(self).__name__} must define slate_value(labels, scores)")
+
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        """The gradient and the diagonal Hessian on one slate.
+
+        Args:
+            labels: the slate's labels.
+            scores: its scores.
+            weights: its row weights; all 1 unless told. A loss without this keyword refuses them.
+            rng: the generator to draw any noise from, so that a seed repeats the result.
+        """
+        name = type(self).__name__
+        raise NotImplementedError(f"{name} must define slate_gradients(labels, scores)")
 
     def value(
         self,
@@ -66,8 +87,8 @@ class Loss:
         rng: Seed = None,
     ) -> float:
         """The loss, summed over all slates. The arguments are those of `gradients`."""
-        rows = check_scored(labels, scores, qid, weights)
-        return float(self.grouped_value(rows, np.random.default_rng(rng)))
+        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        return self.bind(slates, grades, row_weights, once=True).value(values, rng)
 
     def gradients(
         self,
@@ -87,44 +108,35 @@ class Loss:
             weights: how much each row's label counts. A pair takes its preferred row's weight.
             rng: a seed or a generator, for a loss that draws noise.
         """
-        rows = check_scored(labels, scores, qid, weights)
-        gradient, hessian = self.grouped_gradients(rows, np.random.default_rng(rng))
-        return rows.slates.scatter(gradient), rows.slates.scatter(hessian)
+        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        gradient, hessian = self.bind(slates, grades, row_weights, once=True).gradients(values, rng)
+        return slates.scatter(gradient), slates.scatter(hessian)
 
     def expected_labels(self, scores: Floats, top: float) -> Floats:
         """Scores read as predictions of labels that reach `top`; unless overridden, as logits."""
         return top * sigmoid(scores)
 
-    def slate_value(self, labels: Floats, scores: Floats) -> float:
-        """The loss of one slate."""
-        raise NotImplementedError(f"{type(self).__name__} must define slate_value(labels, scores)")
+    def bind(self, slates: Slates, labels: Floats, weights: Floats, *, once: bool = False) -> Bound:
+        """The loss on checked rows that lie slate by slate, as a function of their scores.
 
-    def slate_gradients(self, labels: Floats, scores: Floats) -> Derivatives:
-        """The gradient and the diagonal Hessian on one slate."""
-        name = type(self).__name__
-        raise NotImplementedError(f"{name} must define slate_gradients(labels, scores)")
+        `once` says that it will be called too seldom to repay compiling for a few rows.
+        """
+        rows, home = Rows(slates, labels, weights), self._home("_all_at_once")
+        overridden = any(not issubclass(home, self._home(name)) for name in FORMULAS)
+        if overridden or (once and slates.n_rows <= FEW_ROWS):
+            return self._slate_by_slate(rows)
+        return self._all_at_once(rows)
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        """All slates at once. The built-in losses override this and `grouped_gradients`."""
-        self._refuse_weights(rows)
-        return sum(self.slate_value(*_own_copies(rows, at)) for at in rows.slates)
+    def _slate_by_slate(self, rows: Rows) -> Bound:
+        return Bound(self, rows)
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        self._refuse_weights(rows)
-        gradient, hessian = np.empty_like(rows.scores), np.empty_like(rows.scores)
-        for at in rows.slates:
-            derivatives = self.slate_gradients(*_own_copies(rows, at))
-            if not isinstance(derivatives, tuple | list) or len(derivatives) != 2:
-                raise ValueError("slate_gradients must return two arrays: (gradient, hessian)")
-            gradient[at], hessian[at] = derivatives
-        return gradient, hessian
+    def _all_at_once(self, rows: Rows) -> Bound:
+        """A quicker way to the same numbers. It is used only with the `FORMULAS` of its class."""
+        return self._slate_by_slate(rows)
 
-    def _refuse_weights(self, rows: Scored) -> None:
-        if (rows.weights != 1).any():
-            raise ValueError(
-                f"{type(self).__name__} does not say what row weights mean; leave them out, or "
-                "override grouped_value and grouped_gradients, which receive them"
-            )
+    def _home(self, method: str) -> type:
+        """The class whose definition of a method this loss uses."""
+        return next((cls for cls in type(self).__mro__ if method in vars(cls)), object)
 
     def __add__(self, other: "Loss") -> "Loss":
         return Sum(((1.0, self), (1.0, other))) if isinstance(other, Loss) else NotImplemented
@@ -136,37 +148,21 @@ class Loss:
     __rmul__ = __mul__
 
 
-class Bound:
-    """A loss on fixed rows, as a function of their scores."""
-
-    def __init__(self, loss: Loss, slates: Slates, labels: Floats, weights: Floats) -> None:
-        self.loss, self.rows = loss, Scored(slates, labels, labels, weights)
-
-    def value(self, scores: Floats, rng: Seed) -> float:
-        rows = self.rows._replace(scores=scores)
-        return self.loss.grouped_value(rows, np.random.default_rng(rng))
-
-    def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
-        rows = self.rows._replace(scores=scores)
-        return self.loss.grouped_gradients(rows, np.random.default_rng(rng))
-
-    def pair_hessians(self, scores: Floats, rng: Seed) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Batches of (better row, worse row, the pair's Hessian), if the loss `lists_pairs`."""
-        loss: Any = self.loss
-        rows = self.rows._replace(scores=scores)
-        for better, worse, weight in loss.pair_batches(rows, np.random.default_rng(rng)):
-            wrong = sigmoid(loss.slope * (scores[worse] - scores[better]))
-            yield better, worse, loss.slope**2 * weight * wrong * (1 - wrong)
-
-
 def check_loss(loss: object) -> None:
     if not isinstance(loss, Loss):
         raise ValueError(f"loss={loss!r} is not a loss; pass one such as LambdaRank()")
 
 
-def _own_copies(rows: Scored, at: slice) -> tuple[Floats, Floats]:
-    """A slate's labels and scores, which a reader's loss is then free to overwrite."""
-    return rows.labels[at].copy(), rows.scores[at].copy()
+def as_slate(
+    labels: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """A slate's labels, scores and row weights, as the arrays that the textbook takes."""
+    grades, values = np.asarray(labels, float), np.asarray(scores, float)
+    return grades, values, np.ones(len(grades)) if weights is None else np.asarray(weights, float)
+
+
+def slate_weight(labels: Floats, weights: Floats) -> float:
+    return Rows(group(None, len(labels)), labels, weights).slate_weights()[0]
 
 
 @dataclass(frozen=True)
@@ -187,16 +183,21 @@ class Sum(Loss):
     def level_drifts(self) -> bool:
         return self.sets_level
 
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        return self.value(labels, scores, weights=weights, rng=rng)
+
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        return self.gradients(labels, scores, weights=weights, rng=rng)
+
     def expected_labels(self, scores: Floats, top: float) -> Floats:
         _, leading = max(self.terms, key=lambda term: term[1].sets_level)
         return leading.expected_labels(scores, top)
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        return sum(factor * loss.grouped_value(rows, rng) for factor, loss in self.terms)
-
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        parts = [
-            factor * np.array(loss.grouped_gradients(rows, rng)) for factor, loss in self.terms
-        ]
-        gradient, hessian = np.sum(parts, axis=0)
-        return gradient, hessian
+    def bind(self, slates: Slates, labels: Floats, weights: Floats, *, once: bool = False) -> Bound:
+        return BoundSum(
+            [(factor, loss.bind(slates, labels, weights, once=once)) for factor, loss in self.terms]
+        )

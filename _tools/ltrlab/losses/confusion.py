@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 
 
@@ -28,9 +29,7 @@ def confidence(confusion: ArrayLike) -> Floats:
         >>> confidence([[0.9, 0.1], [0.2, 0.8]]).round(2).tolist()
         [[0.09, 0.02], [0.72, 0.16]]
     """
-    true_given_recorded = check_confusion(confusion)
-    u_above_v = np.tri(len(true_given_recorded), k=-1)
-    return np.einsum("au,uv,bv->ab", true_given_recorded, u_above_v, true_given_recorded)
+    return textbook.confidence(check_confusion(confusion))
 
 
 def invert_confusion(recorded_given_true: ArrayLike, prior: ArrayLike) -> Floats:
@@ -43,7 +42,6 @@ def invert_confusion(recorded_given_true: ArrayLike, prior: ArrayLike) -> Floats
     matrix, shares = check_confusion(recorded_given_true), np.asarray(prior, dtype=float)
     if shares.shape != (len(matrix),) or not (shares >= 0).all():
         raise ValueError(f"prior must hold {len(matrix)} shares of 0 or more, one a grade")
-    joint = (shares[:, None] * matrix).T
-    if not joint.any(axis=1).all():
+    if not matrix[shares > 0].any(axis=0).all():
         raise ValueError("some grade is never recorded under this matrix and prior")
-    return joint / joint.sum(axis=1, keepdims=True)
+    return textbook.invert_confusion(matrix, shares)

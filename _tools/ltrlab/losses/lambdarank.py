@@ -4,43 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice, check_count
-from ltrlab.core.ordering import running_sum
-from ltrlab.core.slates import Slates
-from ltrlab.losses.pair_kernels import Stakes
+from ltrlab.losses.all_pairs import BoundAllPairs, Weighting
+from ltrlab.losses.base import as_slate
+from ltrlab.losses.bound import Bound, Rows
 from ltrlab.losses.ranknet import RankNet
-from ltrlab.metrics.gains import GAINS, discount, gains, satisfaction
-from ltrlab.metrics.ranking import ideal_dcg
-
-
-def ndcg_stakes(item_gains: Floats, slates: Slates, truncation: int | None) -> Stakes:
-    """|ΔNDCG| = |Gᵢ − Gⱼ| × |D(rᵢ) − D(rⱼ)| / ideal DCG, for items in rank order."""
-    discounts = discount(np.arange(1, slates.sizes.max() + 1))
-    ideal = ideal_dcg(item_gains, slates, discounts[:truncation])
-    at_rank = discounts[slates.ranks - 1]
-    return Stakes(item_gains, _one_over(ideal, slates), upper=at_rank, lower=at_rank)
-
-
-def ap_stakes(relevant: Floats, slates: Slates) -> Stakes:
-    """|ΔAP|: a hit trades its precision for the other rank's; each hit between shifts by 1/r."""
-    hits = running_sum(relevant, slates.starts)
-    shifts = running_sum(relevant / slates.ranks, slates.starts)
-    upper = (hits + 1 - relevant) / slates.ranks - shifts
-    lower = (hits + relevant) / slates.ranks - shifts
-    return Stakes(relevant, _one_over(slates.sum(relevant), slates), upper, lower)
-
-
-def err_stakes(chances: Floats, slates: Slates) -> Stakes:
-    """|ΔERR|: the two ranks trade chances, which rescales how many users reach those between."""
-    passes = np.exp(running_sum(np.log1p(-chances), slates.starts))
-    worth = passes / (1 - chances) / slates.ranks  # the chance of arriving, over the rank
-    either_way = running_sum(worth * chances, slates.starts) + worth * (1 - chances)
-    return Stakes(chances, 1 / (1 - chances), upper=either_way, lower=either_way)
-
-
-def _one_over(totals: Floats, slates: Slates) -> Floats:
-    return slates.repeat(1 / np.where(totals > 0, totals, np.inf))
+from ltrlab.metrics.gains import GAINS, gains, satisfaction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +25,9 @@ class LambdaRank(RankNet):
         shape: as in `RankNet`.
         truncation: as in `RankNet`; the ideal DCG is cut at the same rank.
         normalize: as in `RankNet`.
-        metric: "ndcg", "ap" or "err".
-        gain: for NDCG, "exponential" or "linear".
-        max_grade: for ERR, the top of the grade scale.
+        metric: "ndcg" (the default), "ap" or "err".
+        gain: for NDCG, "exponential" (the default) or "linear".
+        max_grade: for ERR, the top of the grade scale; 4 unless told.
 
     Example:
         >>> LambdaRank().pairs([1, 0], [2, 1]).weight.round(4).tolist()
@@ -76,13 +47,24 @@ class LambdaRank(RankNet):
             if self.metric != metric and getattr(self, option) != getattr(LambdaRank, option):
                 raise ValueError(f"{option} has no effect unless metric={metric!r}; leave it out")
 
-    @property
-    def smooth(self) -> bool:
-        return False
+    def pair_weights(self, labels: Floats, scores: Floats) -> Floats:
+        y, s, _ = as_slate(labels, scores)
+        worth = self._gains(y)
+        if self.metric != "ndcg":
+            metric = textbook.average_precision if self.metric == "ap" else textbook.err
+            return textbook.swap_weights(metric, worth, s)
+        if self.gain == "linear":
+            y = np.log2(1 + y / (y.max() or 1))  # labels whose gains are in proportion to y
+        return textbook.lambdarank_weights(y, s, self.truncation)
 
-    def stakes(self, labels: Floats, slates: Slates) -> Stakes:
+    def _gains(self, labels: Floats) -> Floats:
+        """What the metric makes of each label."""
         if self.metric == "ap":
-            return ap_stakes((labels > 0).astype(float), slates)
+            return (labels > 0).astype(float)
         if self.metric == "err":
-            return err_stakes(satisfaction(labels, self.max_grade), slates)
-        return ndcg_stakes(gains(labels, self.gain), slates, self.truncation)
+            return satisfaction(labels, self.max_grade)
+        return gains(labels, self.gain)
+
+    def _all_at_once(self, rows: Rows) -> Bound:
+        rules = self._rules(Weighting[self.metric.upper()])
+        return BoundAllPairs(self, rows, self._gains(rows.labels), rules)

@@ -1,45 +1,20 @@
-"""Listwise losses: each term reads a whole slate."""
+"""The softmax losses: each term reads a whole slate."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
-from scipy.special import expit as sigmoid
-from scipy.special import log_expit as log_sigmoid
 
-from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.scored import Scored
-from ltrlab.losses.base import Derivatives, Loss
-
-
-@njit(cache=True)
-def softmax(scores: Floats) -> Floats:
-    """Each item's share of e^s. Subtracting the top score changes no share, and stops overflow."""
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
-
-
-@njit(cache=True)
-def softmax_gradients(labels: Floats, scores: Floats) -> Derivatives:
-    """Gradient and diagonal Hessian of −Σ yᵢ log softmax(s)ᵢ on one slate."""
-    share, choices = softmax(scores), labels.sum()
-    return choices * share - labels, choices * share * (1 - share)
-
-
-@njit(cache=True)
-def _over_slates(labels: Floats, scores: Floats, starts: Ints) -> Derivatives:
-    gradient, hessian = np.empty_like(scores), np.empty_like(scores)
-    for slate in range(len(starts) - 1):
-        start, stop = starts[slate], starts[slate + 1]
-        first, second = softmax_gradients(labels[start:stop], scores[start:stop])
-        for item in range(stop - start):  # compiles far quicker than assigning to a slice
-            gradient[start + item], hessian[start + item] = first[item], second[item]
-    return gradient, hessian
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Seed
+from ltrlab.losses.base import Loss, as_slate
+from ltrlab.losses.bound import Bound, Derivatives, Rows
 
 
 @dataclass(frozen=True)
 class Softmax(Loss):
     """−Σ y log softmax(s) over each slate: ListNet's top-one loss (Cao et al., 2007).
+
+    A row's weight multiplies its label.
 
     Example:
         >>> round(Softmax().value([2, 0, 1, 0], [0.1, 0.5, -0.3, 0.2]), 4)
@@ -50,14 +25,20 @@ class Softmax(Loss):
     def sets_level(self) -> bool:
         return False
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        slates = rows.slates
-        lowered = slates.below_top(rows.scores)
-        log_share = lowered - slates.repeat(np.log(slates.sum(np.exp(lowered))))
-        return -np.sum(rows.weights * rows.labels * log_share)
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.softmax_loss(w * y, s)
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        return _over_slates(rows.weights * rows.labels, rows.scores, rows.slates.starts)
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.softmax_gradients(w * y, s), textbook.softmax_hessians(w * y, s)
+
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return _BoundSoftmax(self, rows)
 
 
 @dataclass(frozen=True)
@@ -75,11 +56,44 @@ class ListCE(Loss):
     def sets_level(self) -> bool:
         return False
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        return Softmax().grouped_value(rows._replace(scores=log_sigmoid(rows.scores)), rng)
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.list_ce_loss(w * y, s)
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        logged = rows._replace(scores=log_sigmoid(rows.scores))
-        gradient, hessian = Softmax().grouped_gradients(logged, rng)
-        slope = sigmoid(-rows.scores)  # of log σ(s), for the chain rule
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.list_ce_gradients(w * y, s), textbook.list_ce_hessians(w * y, s)
+
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return _BoundListCE(self, rows)
+
+
+class _BoundSoftmax(Bound):
+    def __init__(self, loss: Loss, rows: Rows) -> None:
+        self.slates, self.choices = rows.slates, rows.weights * rows.labels
+        self.totals = self.slates.repeat(self.slates.sum(self.choices))
+
+    def value(self, scores: Floats, rng: Seed) -> float:
+        lowered = self.slates.below_top(scores)
+        log_share = lowered - self.slates.repeat(np.log(self.slates.sum(np.exp(lowered))))
+        return float(-np.sum(self.choices * log_share))
+
+    def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
+        share = np.exp(self.slates.below_top(scores))
+        share /= self.slates.repeat(self.slates.sum(share))
+        expected = self.totals * share
+        return expected - self.choices, expected * (1 - share)
+
+
+class _BoundListCE(_BoundSoftmax):
+    def value(self, scores: Floats, rng: Seed) -> float:
+        return super().value(textbook.log_sigmoid(scores), rng)
+
+    def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
+        gradient, hessian = super().gradients(textbook.log_sigmoid(scores), rng)
+        slope = textbook.sigmoid(-scores)  # of log σ(s), for the chain rule
         return gradient * slope, hessian * slope**2 - gradient * slope * (1 - slope)

@@ -1,30 +1,55 @@
-"""What all pair losses share: a list of weighted pairs, and the logistic loss on each."""
+"""The logistic loss on weighted pairs. Its members differ only in the weights."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
-from scipy.special import log_expit as log_sigmoid
 
-from ltrlab.core.arrays import Ids, Seed
-from ltrlab.core.scored import Scored, check_scored
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.scored import check_scored
 from ltrlab.core.slates import Slates
-from ltrlab.losses.base import Loss
-from ltrlab.losses.pair_kernels import Pairs
+from ltrlab.losses.base import Loss, as_slate
+from ltrlab.losses.bound import Bound, Derivatives, Rows, takes
 
 MOST_LISTED_PAIRS = 50_000_000
+LONGEST_MATRIX = 5_000  # items; a matrix of their pairs takes 200 MB, and a formula needs several
 
 
-@dataclass(frozen=True)
+class Pairs(NamedTuple):
+    """Row `better[p]` should score above row `worse[p]`, and that matters by `weight[p]`."""
+
+    better: Ints
+    worse: Ints
+    weight: Floats
+
+    @staticmethod
+    def empty(count: int) -> "Pairs":
+        return Pairs(np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count))
+
+
 class PairLoss(Loss):
-    """Σ weight × −log σ(aΔ) over pairs, where Δ is the better item's score less the worse one's."""
+    """−Σ weight × log σ(sᵢ − sⱼ) over a slate's pairs. A subclass defines `pair_weights` alone.
+
+    The gradient and the Hessian hold the weights still, as LambdaRank does.
+
+    Example:
+        >>> class ByGradeGap(PairLoss):
+        ...     def pair_weights(self, labels, scores):
+        ...         return np.maximum(labels[:, None] - labels[None, :], 0)
+        >>> ByGradeGap().gradients([3, 0], [0, 0])[0].tolist()
+        [-1.5, 1.5]
+    """
 
     @property
     def slope(self) -> float:
-        """The factor a on every margin."""
+        """The factor a on every difference of scores."""
         return 1.0
+
+    @property
+    def smooth(self) -> bool:
+        return False  # the weights may depend on the scores
 
     @property
     def sets_level(self) -> bool:
@@ -34,15 +59,25 @@ class PairLoss(Loss):
     def lists_pairs(self) -> bool:
         return True
 
-    def pair_batches(self, rows: Scored, rng: np.random.Generator) -> Iterator[Pairs]:
-        """All the pairs, in batches of at most one a row, so that memory stays linear."""
-        raise NotImplementedError
+    def pair_weights(self, labels: Floats, scores: Floats) -> Floats:
+        """One slate's matrix: [i, j], 0 or more, is how much it matters that i outscores j.
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        return sum(
-            -np.sum(weight * log_sigmoid(self.slope * (rows.scores[better] - rows.scores[worse])))
-            for better, worse, weight in self.pair_batches(rows, rng)
-        )
+        It may also take the keyword `rng`. Row weights are applied to it afterwards.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define pair_weights(labels, scores)")
+
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.pair_loss(self._final_weights(y, s, w, rng), s, self.slope)
+
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        y, s, w = as_slate(labels, scores, weights)
+        matrix, a = self._final_weights(y, s, w, rng), self.slope
+        return textbook.pair_gradients(matrix, s, a), textbook.pair_hessians(matrix, s, a)
 
     def pairs(
         self,
@@ -57,17 +92,66 @@ class PairLoss(Loss):
 
         The arguments are those of `gradients`.
         """
-        rows = check_scored(labels, scores, qid, weights)
-        n_rows, count = rows.slates.n_rows, 0
-        batches = [Pairs.empty(0)]
-        for batch in self.pair_batches(rows, np.random.default_rng(rng)):
+        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        bound = cast(BoundPairs, self.bind(slates, grades, row_weights, once=True))
+        batches, count = [Pairs.empty(0)], 0
+        for batch in bound.batches(values, rng):
             batches.append(batch)
             count += len(batch.weight)
             if count > MOST_LISTED_PAIRS:
                 raise ValueError(f"over {MOST_LISTED_PAIRS:,} pairs to list; pass fewer slates")
         better, worse, weight = map(np.concatenate, zip(*batches))
-        own_row = rows.slates.gather(np.arange(n_rows))
-        merged = sparse.coo_array((weight, (own_row[better], own_row[worse])), (n_rows, n_rows))
-        merged.sum_duplicates()
-        merged.eliminate_zeros()
-        return Pairs(merged.row.astype(np.int64), merged.col.astype(np.int64), merged.data)
+        n_rows, kept = slates.n_rows, weight > 0
+        own_row = slates.gather(np.arange(n_rows))
+        codes = own_row[better[kept]] * n_rows + own_row[worse[kept]]
+        distinct, which = np.unique(codes, return_inverse=True)
+        merged = np.bincount(which, weight[kept]).astype(float)
+        return Pairs(distinct // n_rows, distinct % n_rows, merged)
+
+    def _final_weights(self, labels: Floats, scores: Floats, weights: Floats, rng: Seed) -> Floats:
+        """`pair_weights`, checked, with each pair scaled by its preferred row's weight."""
+        check_matrix_fits(self, len(labels))
+        noise = {"rng": np.random.default_rng(rng)} if takes(self.pair_weights, "rng") else {}
+        matrix = np.asarray(self.pair_weights(labels.copy(), scores.copy(), **noise), float)
+        if matrix.shape != (len(labels),) * 2 or not 0 <= matrix.min() <= matrix.max() < np.inf:
+            raise ValueError(
+                f"{type(self).__name__}.pair_weights must return a {len(labels)} × {len(labels)} "
+                f"matrix of finite numbers, 0 or more, but did not for the labels {labels}"
+            )
+        np.fill_diagonal(weighted := weights[:, None] * matrix, 0)  # no item outscores itself
+        return weighted
+
+    def pair_batches(self, rows, rng):  # until the booster calls `pair_hessians`
+        return self.bind(rows.slates, rows.labels, rows.weights).batches(rows.scores, rng)
+
+    def _slate_by_slate(self, rows: Rows) -> Bound:
+        return BoundPairs(self, rows)
+
+
+class BoundPairs(Bound):
+    """A bound loss that can also list its pairs."""
+
+    loss: PairLoss
+
+    def batches(self, scores: Floats, rng: Seed) -> Iterator[Pairs]:
+        """All the pairs, a part at a time. A pair may come more than once."""
+        slates, labels, weights = self.rows
+        rng = np.random.default_rng(rng)
+        for at in slates:
+            matrix = self.loss._final_weights(labels[at], scores[at], weights[at], rng)
+            better, worse = matrix.nonzero()
+            yield Pairs(at.start + better, at.start + worse, matrix[better, worse])
+
+    def pair_hessians(self, scores: Floats, rng: Seed) -> Iterator[tuple[Ints, Ints, Floats]]:
+        a = self.loss.slope
+        for better, worse, weight in self.batches(scores, rng):
+            wrong = textbook.sigmoid(a * (scores[worse] - scores[better]))
+            yield better, worse, a**2 * weight * wrong * (1 - wrong)
+
+
+def check_matrix_fits(loss: Loss, n_items: int) -> None:
+    if n_items > LONGEST_MATRIX:
+        raise ValueError(
+            f"a slate of {n_items:,} items is too long for the matrix of pairs that "
+            f"{type(loss).__name__} makes, which takes {LONGEST_MATRIX:,}; check qid, or split it"
+        )

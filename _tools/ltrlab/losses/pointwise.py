@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import expit as sigmoid
-from scipy.special import log_expit as log_sigmoid
-
-from ltrlab.core.arrays import Floats
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.checks import check_at_most
 from ltrlab.core.options import check_number
-from ltrlab.core.scored import Scored
-from ltrlab.losses.base import Derivatives, Loss
+from ltrlab.core.slates import group
+from ltrlab.losses.base import Loss, as_slate
+from ltrlab.losses.bound import Bound, Derivatives, Rows
 
 
 @dataclass(frozen=True)
@@ -22,24 +20,22 @@ class SquaredError(Loss):
         1.0
     """
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        return np.sum(rows.weights * (rows.scores - rows.labels) ** 2) / 2
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        return textbook.squared_error(*as_slate(labels, scores, weights))
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        return rows.weights * (rows.scores - rows.labels), rows.weights.copy()
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        y, s, w = as_slate(labels, scores, weights)
+        return w * textbook.squared_error_gradients(y, s), w.copy()
 
     def expected_labels(self, scores: Floats, top: float) -> Floats:
         return scores.clip(0, top)
 
-
-def cross_entropy(targets: Floats, logits: Floats) -> Floats:
-    """−y log σ(s) − (1 − y) log(1 − σ(s)) for each row. Note that 1 − σ(s) = σ(−s)."""
-    return -targets * log_sigmoid(logits) - (1 - targets) * log_sigmoid(-logits)
-
-
-def cross_entropy_gradients(targets: Floats, logits: Floats) -> Derivatives:
-    probability = sigmoid(logits)
-    return probability - targets, probability * (1 - probability)
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return _as_one_slate(self, rows)
 
 
 @dataclass(frozen=True)
@@ -47,7 +43,7 @@ class BCE(Loss):
     """Binary cross-entropy, −Σ y log σ(s) + (1 − y) log(1 − σ(s)): the score is a logit.
 
     Args:
-        max_grade: labels are divided by it, and must then lie in [0, 1].
+        max_grade: labels are divided by it, and must then lie in [0, 1]; 1 unless told.
 
     Example:
         >>> round(BCE().value([1], [-3]), 3)
@@ -59,17 +55,31 @@ class BCE(Loss):
     def __post_init__(self) -> None:
         check_number("max_grade", self.max_grade)
 
-    def targets(self, labels: Floats) -> Floats:
+    def slate_value(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> float:
+        y, s, w = as_slate(labels, scores, weights)
+        return textbook.bce_loss(self._targets(y), s, w)
+
+    def slate_gradients(
+        self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
+    ) -> Derivatives:
+        y, s, w = as_slate(labels, scores, weights)
+        targets = self._targets(y)
+        return w * textbook.bce_gradients(targets, s), w * textbook.bce_hessians(targets, s)
+
+    def expected_labels(self, scores: Floats, top: float) -> Floats:
+        return self.max_grade * textbook.sigmoid(scores)
+
+    def _targets(self, labels: Floats) -> Floats:
         advice = "BCE needs targets in [0, 1]; BCE(max_grade=…) divides grades by the top one"
         check_at_most(labels, self.max_grade, advice)
         return labels / self.max_grade
 
-    def expected_labels(self, scores: Floats, top: float) -> Floats:
-        return self.max_grade * sigmoid(scores)
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return _as_one_slate(self, rows)
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        return np.sum(rows.weights * cross_entropy(self.targets(rows.labels), rows.scores))
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        gradient, hessian = cross_entropy_gradients(self.targets(rows.labels), rows.scores)
-        return rows.weights * gradient, rows.weights * hessian
+def _as_one_slate(loss: Loss, rows: Rows) -> Bound:
+    """Slates mean nothing to a pointwise loss, so one call of its formula does for all rows."""
+    return Bound(loss, rows._replace(slates=group(None, len(rows.labels))))

@@ -1,32 +1,28 @@
 """RankNet and BPR: every pair of unequal labels in a slate."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from ltrlab.core.arrays import Floats, Ints
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.options import check_choice, check_count, check_number
-from ltrlab.core.ordering import best_first
-from ltrlab.core.scored import Scored
-from ltrlab.core.slates import Slates
-from ltrlab.losses import pair_kernels
-from ltrlab.losses.base import Derivatives
-from ltrlab.losses.pair_kernels import Pairs, Ranked, Rules, Stakes
+from ltrlab.losses.all_pairs import BoundAllPairs, Rules, Weighting
+from ltrlab.losses.base import as_slate
+from ltrlab.losses.bound import Bound, Rows
 from ltrlab.losses.pairs import PairLoss
-
-MOST_PAIRS_IN_A_SLATE = 200_000_000  # all the pairs of 20,000 items
 
 
 @dataclass(frozen=True, kw_only=True)
 class RankNet(PairLoss):
     """−Σ log σ(a(sᵢ − sⱼ)) over the pairs of a slate with yᵢ > yⱼ (Burges et al., 2005).
 
+    `truncation` and `normalize` act on whatever `pair_weights` returns.
+
     Args:
-        shape: the sigmoid's slope a.
-        truncation: keep only the pairs with an item among this many top ranks.
+        shape: the sigmoid's slope a; 1 unless told.
+        truncation: keep only the pairs with an item among this many top ranks; all unless told.
         normalize: "gap" divides a pair's weight by 0.01 plus its score gap; "slate" scales a
-            slate whose pulls add up to S by log₂(1 + S) / S; True does both, as LightGBM does.
+            slate whose |λ| add up to S by log₂(1 + S) / S; True does both, as LightGBM does.
+            False unless told.
 
     Example:
         >>> RankNet().gradients([1, 0], [0, 0])[0].tolist()
@@ -49,65 +45,31 @@ class RankNet(PairLoss):
 
     @property
     def smooth(self) -> bool:
-        return self.truncation is None and not self.normalize
+        fixed_weights = self._home("pair_weights") is RankNet and self.truncation is None
+        return fixed_weights and not self.normalize and super(PairLoss, self).smooth
 
-    def stakes(self, labels: Floats, slates: Slates) -> Stakes | None:
-        """What rides on each pair, given the labels in rank order; None if all weigh 1."""
-        return None
+    def pair_weights(self, labels: Floats, scores: Floats) -> Floats:
+        return textbook.preferences(as_slate(labels, scores)[0])
 
-    def grouped_value(self, rows: Scored, rng: np.random.Generator) -> float:
-        _, ranked, rules = self._rank_and_damp(rows)
-        return pair_kernels.every_pair_loss(rows.slates.starts, ranked, rules)
+    def _final_weights(self, labels: Floats, scores: Floats, weights: Floats, rng: Seed) -> Floats:
+        matrix, rules = super()._final_weights(labels, scores, weights, rng), self._rules()
+        if self.truncation is not None:
+            matrix = textbook.truncate(matrix, scores, self.truncation)
+        if rules.divide_by_gap:
+            matrix = textbook.divide_by_gap(matrix, scores)
+        return textbook.damp(matrix, scores, self.slope) if rules.damp else matrix
 
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        gradient, hessian, _ = self._lambdas(rows.slates, *self._rank(rows))
-        return gradient, hessian
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return BoundAllPairs(self, rows, rows.labels, self._rules())
 
-    def pair_batches(self, rows: Scored, rng: np.random.Generator) -> Iterator[Pairs]:
-        order, ranked, rules = self._rank_and_damp(rows)
-        slates, longer = rows.slates, np.arange(len(rows.slates))
-        for place in range(rules.truncation):
-            longer = longer[slates.sizes[longer] > place + 1]
-            room = Pairs.empty(slates.sizes[longer].sum())
-            count = pair_kernels.list_pairs_under(
-                place, longer, slates.starts, order, ranked, rules, room
-            )
-            yield Pairs._make(column[:count] for column in room)
-
-    def _rank(self, rows: Scored) -> tuple[Ints, Ranked, Rules]:
-        longest = int(rows.slates.sizes.max())
-        depth = min(self.truncation or longest, longest)
-        if depth * (longest - depth / 2) > MOST_PAIRS_IN_A_SLATE:
-            raise ValueError(
-                f"a slate of {longest:,} items has over {MOST_PAIRS_IN_A_SLATE:,} pairs; check "
-                "qid, or use LambdaRank(truncation=30), YetiRank or Softmax, which stay linear"
-            )
-        order = best_first(rows.scores, rows.slates.starts)
-        labels = rows.labels[order]
-        stakes = self.stakes(labels, rows.slates)
-        rules = Rules(self.slope, int(depth), stakes is None, self.normalize in (True, "gap"))
-        stakes = stakes or Stakes(labels, labels, labels, labels)
-        return order, Ranked(rows.scores[order], rows.weights[order], *stakes), rules
-
-    def _rank_and_damp(self, rows: Scored) -> tuple[Ints, Ranked, Rules]:
-        """`_rank`, with each slate's log₂(1 + S) / S folded into its row weights."""
-        order, ranked, rules = self._rank(rows)
-        if self._damps:
-            *_, factors = self._lambdas(rows.slates, order, ranked, rules)
-            ranked = ranked._replace(weight=ranked.weight * rows.slates.repeat(factors))
-        return order, ranked, rules
-
-    def _lambdas(
-        self, slates: Slates, order: Ints, ranked: Ranked, rules: Rules
-    ) -> tuple[Floats, Floats, Floats]:
-        out = np.empty(slates.n_rows), np.empty(slates.n_rows), np.empty(len(slates))
-        work = tuple(np.empty((5, slates.n_rows)))
-        pair_kernels.fill_lambdas(slates.starts, order, ranked, rules, self._damps, work, *out)
-        return out
-
-    @property
-    def _damps(self) -> bool:
-        return self.normalize in (True, "slate")
+    def _rules(self, weighting: int = Weighting.EQUAL) -> Rules:
+        return Rules(
+            int(weighting),
+            self.slope,
+            truncation=int(self.truncation or 0),
+            divide_by_gap=self.normalize in (True, "gap"),
+            damp=self.normalize in (True, "slate"),
+        )
 
 
 @dataclass(frozen=True)

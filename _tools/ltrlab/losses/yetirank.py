@@ -2,75 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
-from numba import njit, prange
 from numpy.typing import ArrayLike
 
-from ltrlab.core.arrays import Floats, Ints
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.checks import check_at_most
 from ltrlab.core.options import check_count, check_number
 from ltrlab.core.ordering import best_first
-from ltrlab.core.scored import Scored
-from ltrlab.losses.base import Derivatives
-from ltrlab.losses.confusion import check_confusion, confidence
-from ltrlab.losses.pair_kernels import Pairs, add_listed_pairs
-from ltrlab.losses.pairs import PairLoss
-
-
-class Weighing(NamedTuple):
-    rank_worth: Floats  # of meeting at ranks R and R + 1
-    confidence: Floats  # c by the two grades; empty if labels are taken at their word
-    by_difference: bool
-
-
-@njit(cache=True)
-def pair_neighbours(
-    order: Ints, labels: Floats, weights: Floats, weighing: Weighing, backwards: bool, pairs: Pairs
-) -> None:
-    """Pair each item of one sorted slate with the next, at weight worth(R) × c."""
-    rank_worth, trust, by_difference = weighing
-    betters, worses, pair_weights = pairs
-    for place in range(len(order) - 1):
-        upper, lower = order[place], order[place + 1]
-        swap = (labels[upper] > labels[lower]) == backwards
-        better, worse = (lower, upper) if swap else (upper, lower)
-        c = abs(labels[upper] - labels[lower])
-        if len(trust) > 0:
-            c = trust[int(labels[better]), int(labels[worse])]
-        elif not by_difference:
-            c = 1.0 * (c > 0)
-        betters[place], worses[place] = better, worse
-        pair_weights[place] = rank_worth[place] * c * weights[better]
-    betters[-1], worses[-1], pair_weights[-1] = order[-1], order[-1], 0.0
-
-
-@njit(cache=True, parallel=True)
-def _pair_each_slate(
-    starts: Ints,
-    order: Ints,
-    labels: Floats,
-    weights: Floats,
-    weighing: Weighing,
-    backwards: bool,
-    better: Ints,
-    worse: Ints,
-    weight: Floats,
-) -> None:
-    for slate in prange(len(starts) - 1):
-        start, stop = starts[slate], starts[slate + 1]
-        pairs = Pairs(better[start:stop], worse[start:stop], weight[start:stop])
-        pair_neighbours(order[start:stop], labels, weights, weighing, backwards, pairs)
-
-
-def logistic_noise(rng: np.random.Generator, scale: float, size: int) -> Floats:
-    """scale × log(u / (1 − u)) for uniform u. In place, it is far quicker than `rng.logistic`."""
-    noise = rng.random(size)
-    noise /= 1 - noise
-    np.log(noise, out=noise)
-    noise *= scale
-    return noise
+from ltrlab.core.threads import in_parallel
+from ltrlab.losses.base import as_slate
+from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.confusion import check_confusion
+from ltrlab.losses.noise import draw_seeds, uniform
+from ltrlab.losses.pairs import BoundPairs, PairLoss, Pairs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +30,7 @@ class YetiRank(PairLoss):
         decay: use CatBoost's weights: worth 0.15 × decay^(R − 1), and the label difference as c.
         confusion: use the paper's c, from `confusion[l, u]` = p(true grade u | recorded grade l).
         permutations: how many re-sorts; 10 unless told. The paper uses 100.
-        noise: the scale of the logistic noise; 0 sorts once, by the scores as they are.
+        noise: the scale of the logistic noise, 1 unless told. 0 sorts once, by the scores alone.
 
     Example:
         >>> YetiRank(noise=0).pairs([0, 1, 2], [3, 2, 1]).weight.tolist()
@@ -108,40 +54,91 @@ class YetiRank(PairLoss):
             rows = check_confusion(self.confusion).tolist()
             object.__setattr__(self, "confusion", tuple(map(tuple, rows)))
 
+    def draw_noise(self, n_rows: int, rng: Seed = None) -> Floats:
+        """The noise that `gradients` and `pairs` add for the same `rng`: a row for each re-sort.
+
+        The columns follow the rows slate by slate, with the slates in order of first appearance.
+
+        Example:
+            >>> YetiRank().draw_noise(4, rng=0).shape
+            (10, 4)
+        """
+        check_count("n_rows", n_rows)
+        resorts = np.arange(self._n_resorts, dtype=np.uint64)[:, None]
+        return self.noise * textbook.logistic_noise(uniform(draw_seeds(n_rows, rng), resorts))
+
+    def pair_weights(self, labels: Floats, scores: Floats, *, rng: Seed = None) -> Floats:
+        y, s, _ = as_slate(labels, scores)
+        noise = self.draw_noise(len(y), rng)
+        return textbook.yetirank_weights(y, s, noise, self._confusion_for(y), self.decay)
+
     @property
-    def smooth(self) -> bool:
-        return False
+    def _n_resorts(self) -> int:
+        return int(self.permutations or 10) if self.noise else 1
 
-    def rank_worth(self, ranks: Floats) -> Floats:
-        return 1 / ranks if self.decay is None else 0.15 * self.decay ** (ranks - 1)
-
-    def pair_batches(self, rows: Scored, rng: np.random.Generator) -> Iterator[Pairs]:
-        slates, labels, scores, weights = rows
-        repeats = (self.permutations or 10) if self.noise else 1
-        worth = self.rank_worth(np.arange(1.0, slates.sizes.max())) / repeats
-        weighing = Weighing(worth, self._confidence(labels), by_difference=self.decay is not None)
-        for _ in range(repeats):
-            shaken = logistic_noise(rng, self.noise, len(scores)) + scores
-            order = best_first(shaken, slates.starts)
-            # If labels can be wrong, the lower-labelled neighbour may be the better one.
-            for backwards in [False] if self.confusion is None else [False, True]:
-                pairs = Pairs.empty(len(scores))
-                _pair_each_slate(slates.starts, order, labels, weights, weighing, backwards, *pairs)
-                yield pairs
-
-    def grouped_gradients(self, rows: Scored, rng: np.random.Generator) -> Derivatives:
-        gradient, hessian = np.zeros_like(rows.scores), np.zeros_like(rows.scores)
-        odds = np.exp(rows.slates.below_top(rows.scores))
-        for pairs in self.pair_batches(rows, rng):
-            add_listed_pairs(rows.slates.starts, rows.scores, odds, pairs, gradient, hessian)
-        return gradient, hessian
-
-    def _confidence(self, labels: Floats) -> Floats:
+    def _confusion_for(self, labels: Floats) -> Floats | None:
         if self.confusion is None:
-            return np.empty((0, 0))
-        trust = confidence(self.confusion)
-        check_at_most(labels, len(trust) - 1, "the confusion matrix needs a row for each grade")
+            return None
+        matrix = np.array(self.confusion)
+        check_at_most(labels, len(matrix) - 1, "the confusion matrix needs a row for each grade")
         if (labels % 1).any():
             stray = labels[(labels % 1).argmax()]
             raise ValueError(f"a confusion matrix needs whole grades, but one label is {stray:g}")
-        return np.ascontiguousarray(trust)
+        return matrix
+
+    def _all_at_once(self, rows: Rows) -> Bound:
+        return _BoundYetiRank(self, rows)
+
+
+class _BoundYetiRank(BoundPairs):
+    """Only neighbours are paired, so that time and memory stay linear."""
+
+    loss: YetiRank
+
+    def __init__(self, loss: YetiRank, rows: Rows) -> None:
+        super().__init__(loss, rows)
+        slates, labels, _ = rows
+        ranks = np.arange(1.0, slates.sizes.max())
+        self.worth = textbook.rank_worth(ranks, loss.decay) / loss._n_resorts
+        confusion = loss._confusion_for(labels)
+        self.confidence = None if confusion is None else textbook.confidence(confusion).copy()
+        # If labels can be wrong, even equal ones make a pair.
+        counted = slates.varies(labels) if confusion is None else slates.sizes > 1
+        self.starts, self.stops = slates.starts[:-1][counted], slates.starts[1:][counted]
+
+    def value(self, scores: Floats, rng: Seed) -> float:
+        return -sum(
+            float(np.sum(weight * textbook.log_sigmoid(scores[better] - scores[worse])))
+            for better, worse, weight in self.batches(scores, rng)
+        )
+
+    def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
+        from ltrlab.losses.yetirank_kernels import add_neighbours
+
+        loss, (_, labels, weights) = self.loss, self.rows
+        gradient, hessian = np.zeros_like(scores), np.zeros_like(scores)
+        in_parallel(
+            add_neighbours, len(self.starts), self.starts, self.stops, labels, weights, scores,
+            draw_seeds(len(scores), rng), loss._n_resorts, float(loss.noise), self.worth,
+            self.confidence, loss.decay is not None, gradient, hessian,
+            nanoseconds=4 * loss._n_resorts * len(scores),
+        )  # fmt: skip
+        return gradient, hessian
+
+    def batches(self, scores: Floats, rng: Seed) -> Iterator[Pairs]:
+        loss, (slates, labels, weights) = self.loss, self.rows
+        seeds, places = draw_seeds(len(scores), rng), np.flatnonzero(slates.ranks > 1)
+        worth = self.worth[slates.ranks[places] - 2]
+        for resort in np.arange(loss._n_resorts, dtype=np.uint64)[:, None]:
+            shaken = scores + loss.noise * textbook.logistic_noise(uniform(seeds, resort))
+            order = best_first(shaken, slates.starts)
+            upper, lower = order[places - 1], order[places]
+            for better, worse in [(upper, lower), (lower, upper)]:
+                c = self._confidence(labels[better], labels[worse])
+                at = np.flatnonzero(c > 0)
+                yield Pairs(better[at], worse[at], worth[at] * c[at] * weights[better[at]])
+
+    def _confidence(self, better: Floats, worse: Floats) -> Floats:
+        if self.confidence is not None:
+            return self.confidence[better.astype(int), worse.astype(int)]
+        return np.sign(better - worse) if self.loss.decay is None else better - worse
