@@ -1,6 +1,7 @@
 """An examination curve, and how it corrects training and measuring."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -127,20 +128,26 @@ class Examination:
         k: int = 10,
     ) -> float:
         """The standard error that the curve's own adds to `gap`, by the delta method."""
+        ours, theirs = (self.sensitivity(clicks, position, s, qid, k=k) for s in (scores, other))
+        return float(np.linalg.norm(ours - theirs))
+
+    def sensitivity(
+        self,
+        clicks: ArrayLike,
+        position: ArrayLike,
+        scores: ArrayLike,
+        qid: Ids | Slates,
+        *,
+        k: int = 10,
+    ) -> Floats:
+        """How far IPS DCG@k moves with each of the curve's `errors`; `k` is 10 unless told."""
         counted, slots = self.debias(clicks, position), self._slots(position)
         slates = group(qid, len(counted))
-
-        def gap_on(gains: Floats) -> float:
-            ours, theirs = (
-                dcg(gains, each, slates, k=k, gain="linear", empty="zero")
-                for each in (scores, other)
-            )
-            return ours - theirs
-
-        # The gap is linear in the gains, which must not be negative: lift them, and take it back.
+        measure = partial(dcg, scores=scores, qid=slates, k=k, gain="linear", empty="zero")
+        # DCG is linear in the gains, which must not be negative: lift them, and take it back.
         lift = np.abs(self.errors).max(initial=0)
-        lifted = [gap_on(counted * (lift + error[slots])) for error in self.errors.T]
-        return float(np.linalg.norm(np.subtract(lifted, lift * gap_on(counted))))
+        lifted = [measure(counted * (lift - error[slots])) for error in self.errors.T]
+        return np.subtract(lifted, lift * measure(counted))
 
     def _slots(self, position: ArrayLike) -> Ints:
         places = check_positions(position)
