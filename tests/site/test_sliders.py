@@ -20,7 +20,7 @@ def test_a_key_moves_a_slider_and_changes_its_figure(page, visit, notebook, widt
     sliders = visit(f"notebooks/{notebook}").locator(".slider").all()
     assert sliders
     for slider in sliders:
-        figure, handle = slider.get_by_role("img"), slider.get_by_role("slider")
+        figure, handle = slider.locator(".slider-figure"), slider.get_by_role("slider")
         before, announced = figure.evaluate(MARKS), handle.get_attribute("aria-valuetext")
         assert before
         handle.press("End" if handle.input_value() == "0" else "Home")

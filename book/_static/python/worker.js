@@ -1,6 +1,12 @@
 // Runs Python off the page's thread, so that the page can end an endless loop.
 import { loadPyodide } from "./pyodide.mjs";
 
+const fail = (error) => postMessage({ failure: String(error) });
+
+// Pyodide only logs a failure to fetch or compile its WebAssembly, and then waits for ever.
+const { instantiateStreaming } = WebAssembly;
+WebAssembly.instantiateStreaming = (...parts) => instantiateStreaming(...parts).catch(fail);
+
 async function download(name) {
   const response = await fetch(name, { cache: "no-cache" });
   if (!response.ok) throw new Error(`${name}: ${response.status}`);
@@ -28,6 +34,6 @@ self.onmessage = async ({ data: code }) => {
     postMessage({ outcome: outcome.toJs({ dict_converter: Object.fromEntries }) });
     outcome.destroy();
   } catch (error) {
-    postMessage({ failure: String(error) });
+    fail(error);
   }
 };
