@@ -36,3 +36,12 @@ def test_a_blank_row_may_come_anywhere(read, blank, at):
 def test_a_long_row_does_not_make_up_for_a_short_one(read, at):
     with pytest.raises(ValueError, match=f"line {at + 2}: .* has 4 cells"):
         read([*ROWS[:at], "a,1,2,\n", "a,1\n", *ROWS[at:]])
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [('a,1,2,"open\na,1,2,shut\n', 'a cell opens with "'), ("a,1,2\n", "has 3 cells")],
+)
+def test_a_fault_far_down_a_file_is_found(write, last, expected):
+    with pytest.raises(ValueError, match=f"line 20002: .*{expected}"):
+        read_scores(write("qid,label,score,title\n" + "a,1,2,red\n" * 20_000 + last))

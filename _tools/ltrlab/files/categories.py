@@ -32,7 +32,7 @@ def code_values(
             counts[name] += count
         known = sorted(name for name, _ in counts.most_common(MAX_CATEGORIES))
     places = np.append(pd.Index(known).get_indexer(names), -1)[codes]
-    return places, tuple(known), np.count_nonzero((places < 0) & (codes >= 0))
+    return places, tuple(known), int(np.sum((places < 0) & (codes >= 0)))
 
 
 def _spellings(values: NDArray[Any]) -> list[str]:

@@ -144,7 +144,7 @@ class _Census:
             self.first_cells, self.first_row = cells, int(words[0])
         if len(words) and self.n_words < _WORDS_SAMPLED:
             self.first_words += cells.text().take(words[:_WORDS_SAMPLED]).to_pylist()
-        self.n_numbers += np.count_nonzero(np.isfinite(values))
+        self.n_numbers += int(np.isfinite(values).sum())
         self.n_words += len(words)
         return values
 

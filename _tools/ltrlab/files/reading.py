@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
+from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import Best, RankingData, ScoredData, flag_names, names_like
 from ltrlab.core.places import PLACES_NOTE
 from ltrlab.files.beside import read_beside, read_predictions
@@ -165,7 +166,7 @@ def read_scores(
         table = open_table(path, roles)
         if doc is None:
             free = (name for name in DOC_COLUMNS if not names_like(name, roles))
-            doc = next(filter(table.columns_named, free), None)
+            doc = next((name for name in free if table.columns_named(name)), None)
         carried += ["position"] * (len(table.columns_named("position")) == 1)
         wanted = Wanted(qid, label or "label", carried, (), scores=scores, doc=doc or None)
         found = read_table(table, wanted)
@@ -207,13 +208,13 @@ def _graded(path: Path, data: Rows, best: Best | None) -> Rows:
         data = data.with_best(best)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    said = ["read places 1 to 4 as grades 4 to 1, and later places as 0"] * (best == "lowest")
-    return replace(data, notes=(*data.notes, *said))
+    note = "read places 1 to 4 as grades 4 to 1, and later places as 0"
+    return replace(data, notes=(*data.notes, note)) if best == "lowest" else data
 
 
 def _with_flags(
     path: Path, found: Contents, coded: Sequence[str], like: RankingData | None
-) -> tuple[Any, dict[str, tuple[str, ...]]]:
+) -> tuple[Floats, dict[str, tuple[str, ...]]]:
     """The features followed by the categories' flags, and each category's values."""
     categories, flags = {}, []
     for name in coded:
@@ -221,7 +222,8 @@ def _with_flags(
         name = name if like else own
         if name in categories:
             continue
-        places, values, n_others = code_values(found.columns[own], like and like.categories[name])
+        known = like.categories[name] if like else None
+        places, values, n_others = code_values(found.columns[own], known)
         if n_others:
             reason = "in the training data" if like else f"among its {MAX_CATEGORIES} commonest"
             found.notes.append(

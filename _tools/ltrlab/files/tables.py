@@ -28,7 +28,7 @@ from ltrlab.files.textfile import (
 )
 
 _LINES_SEARCHED_FOR_HEADER = 50
-_CELLS_SEARCHED_FOR_COMMAS = 50_000
+_CELLS_AT_ONCE = 50_000
 _SEPARATORS = ",;\t"
 # 1,200 may be twelve hundred, so it is no evidence of a decimal comma.
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+([eE][-+]?\d+)?")
@@ -119,24 +119,22 @@ class TextTable(Table):
         # The default limit on a cell is shorter than some documents.
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
         candidates = [
-            (line, separator, next(csv.reader([text], delimiter=separator, skipinitialspace=True)))
+            (line, separator, _as_header(text, separator))
             for line, text in enumerate(top, start=1)
             for separator in _SEPARATORS
         ]
-        line, self.separator, cells = max(
-            candidates, key=lambda it: (len(keys & {c.strip().casefold() for c in it[2]}), -it[0])
+        line, self.separator, header = max(
+            candidates, key=lambda it: (len(keys & set(map(str.casefold, it[2]))), -it[0])
         )
-        has_header = bool(keys & {cell.strip().casefold() for cell in cells})
+        has_header = bool(keys & set(map(str.casefold, header)))
         if not has_header:
-            line, self.separator, cells = max(candidates, key=lambda it: len(it[2]))
-            numbers = [_NUMBER_OR_GAP.fullmatch(cell.strip()) for cell in cells]
-            has_header = 2 * sum(map(bool, numbers)) < len(cells)
-        header = [cell.strip() for cell in cells]
+            line, self.separator, header = max(candidates, key=lambda it: len(it[2]))
+            has_header = 2 * sum(bool(_NUMBER_OR_GAP.fullmatch(c)) for c in header) < len(header)
         if not has_header:
             if not file_beside(path, *SIZES):
                 problem = f"a header is needed; add a first line that names {listed(wanted)}"
                 raise line_error(path, line, f"{problem} and the other columns")
-            line, header = 0, ["label", *map(str, range(1, len(cells)))]  # as LightGBM has them
+            line, header = 0, ["label", *map(str, range(1, len(header)))]  # as LightGBM has them
         super().__init__(path, header, n_lines - line, f"{path}, line {max(line, 1)}")
         self.header_line = line
         self.spaced_quotes = any(f'{self.separator} "' in text for text in top)
@@ -147,16 +145,22 @@ class TextTable(Table):
         return f"{self.path}, line {next(islice(self._rows(), row, None))[0]}"
 
     def find_decimal_commas(self, columns: Sequence[int]) -> None:
-        rows = islice(self._rows(), _CELLS_SEARCHED_FOR_COMMAS // len(self.header) + 1)
+        rows = islice(self._rows(), _CELLS_AT_ONCE // len(self.header) + 1)
         cells = {row[column].strip() for _, row in rows for column in columns}
         commas = any(map(_DECIMAL_COMMA.fullmatch, cells))
         self.decimal_comma = commas and not any(map(_DECIMAL_POINT.fullmatch, cells))
         self.notes += ["read commas in numbers as decimal points"] * self.decimal_comma
 
     def blocks(self) -> Iterator[list[pa.Array]]:
-        if (first := next(self._rows(), None)) is None:
-            return
-        names, n_rows = list(map(str, range(len(first[1])))), 0
+        rows = (row for _, row in self._rows())
+        if self.spaced_quotes:  # as in: a, "b, c", which pyarrow would split in three
+            while batch := list(islice(rows, _CELLS_AT_ONCE // len(self.header) + 1)):
+                yield [pa.array(cells, TEXT) for cells in zip(*batch)]
+        elif first := next(rows, None):
+            yield from self._split(len(first))
+
+    def _split(self, width: int) -> Iterator[list[pa.Array]]:
+        names, n_rows = list(map(str, range(width))), 0
 
         def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
             nonlocal n_rows
@@ -164,7 +168,7 @@ class TextTable(Table):
             return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
         # A block must hold the longest line, at up to four bytes a character.
-        size = max(4 * self.longest_block + 4, 1000 * len(names))
+        size = max(4 * self.longest_block + 4, 1000 * width)
         reading = pyarrow.csv.ReadOptions(
             use_threads=False, block_size=size, skip_rows=self.header_line, column_names=names
         )
@@ -177,23 +181,15 @@ class TextTable(Table):
             with pa.input_stream(self.path, compression=form_of(self.path)) as stream:
                 for batch in pyarrow.csv.open_csv(stream, reading, parsing, as_text):
                     n_rows += len(batch)
-                    columns = self._tidied(batch.columns)
-                    if not _all_blank(columns[len(self.header) :], len(columns[0])).all():
+                    if not _all_blank(batch.columns[len(self.header) :], len(batch)).all():
                         self._check_rows()
-                    yield columns
+                    blank = _all_blank(batch.columns, len(batch))
+                    yield (batch.filter(~blank) if blank.any() else batch).columns
         except pa.ArrowInvalid as error:
             self._check_rows()
             raise ValueError(f"{self.path}: cannot split the rows: {quoted(str(error))}") from None
         if n_rows != self.n_rows:  # an open quote may have swallowed some
             self._check_rows()
-
-    def _tidied(self, columns: list[pa.Array]) -> list[pa.Array]:
-        if self.spaced_quotes:
-            columns = [
-                pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1") for cells in columns
-            ]
-        blank = _all_blank(columns, len(columns[0]))
-        return [cells.filter(~blank) for cells in columns] if blank.any() else columns
 
     def _check_rows(self) -> None:
         for _ in self._rows():
@@ -204,7 +200,9 @@ class TextTable(Table):
         lines = (f"{text}\n" for text in islice(text_lines(self.path), self.header_line, None))
         # Tab-separated files are often written with no quoting, so a cell may be: "Dune" review.
         strict = self.separator != "\t"
-        reader = csv.reader(lines, delimiter=self.separator, strict=strict)
+        reader = csv.reader(
+            lines, delimiter=self.separator, strict=strict, skipinitialspace=self.spaced_quotes
+        )
         line, width, first_width = self.header_line + 1, len(self.header), 0
         try:
             for row in reader:
@@ -215,18 +213,27 @@ class TextTable(Table):
                     # Some programs end every row with a separator; on one row, it is a slip.
                     first_width = first_width or min(max(len(row), width), MAX_FEATURES)
                     if len(row) != first_width or any(map(str.strip, row[width:])):
-                        raise line_error(
-                            self.path,
-                            line,
-                            f"{quoted(self.separator.join(row))} has {len(row)} cells, but the "
-                            f"header has {width}; give one cell a column, and put quotes, with no "
-                            f"space before them, around any that holds {self.separator!r}",
-                        )
+                        raise line_error(self.path, line, self._wrong_width(row, first_width))
                     yield line, row
                 line = last_line + 1
         except csv.Error:
             problem = 'a cell opens with " but does not end with one; write a " in a cell as ""'
             raise line_error(self.path, line, problem) from None
+
+    def _wrong_width(self, row: list[str], first_width: int) -> str:
+        width = len(self.header)
+        other = (
+            f"the first row has {first_width}" if len(row) == width else f"the header has {width}"
+        )
+        return (
+            f"{quoted(self.separator.join(row))} has {len(row)} cells, but {other}; give one cell "
+            f"a column, and put quotes around any that holds {self.separator!r}"
+        )
+
+
+def _as_header(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells[: MAX_FEATURES + 1]]  # one more than any table may have
 
 
 def _all_blank(columns: Sequence[pa.Array], n_rows: int) -> np.ndarray:
