@@ -12,7 +12,7 @@ from pytest import approx
 
 import ltr_demo as ltr
 from ltrlab.command.cli import main
-from ltrlab.metrics.report import LIBRARIES
+from ltrlab.metrics.libraries import LIBRARIES
 
 DATA = ltr.simulate_ranking(24, 8, 3, noise=0.3)
 ROWS = pd.DataFrame(DATA.features, columns=DATA.feature_names).assign(

@@ -1,6 +1,6 @@
-"""The metrics against arithmetic, and against their definitions applied to every order of ties."""
+"""The metrics against arithmetic, and against the textbook applied to every order of ties."""
 
-from itertools import permutations
+from functools import partial
 from math import log2
 
 import numpy as np
@@ -8,44 +8,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from samples import METRICS, each, ragged, scored_rows
+from samples import METRICS, by_slate, each, ragged, scored_rows
 
 import ltr_demo as ltr
+from ltrlab import textbook
+from ltrlab.metrics import totals
 
 
-def plain_dcg(ranked, k):
-    return sum((2**y - 1) / log2(1 + r) for r, y in enumerate(ranked[:k], 1))
-
-
-def plain_auc(ranked, k):
-    hits = [y > 0 for y in ranked]
-    return np.mean([a for i, a in enumerate(hits) for b in hits[i:] if a != b])
-
-
-def plain_ap(ranked, k):
-    ranks = [r for r, y in enumerate(ranked, 1) if y > 0]
-    return sum(n / r for n, r in enumerate(ranks, 1) if r <= k) / min(len(ranks), k)
-
-
-def plain_cascade(chances, worth):
-    total, looking = 0, 1
-    for rank, chance in enumerate(chances, 1):
-        total, looking = total + looking * chance * worth(rank), looking * (1 - chance)
-    return total
-
-
-def chances(ranked):
-    return [(2**y - 1) / 16 for y in ranked]
-
-
+METRICS = METRICS | {"precision": ltr.precision, "recall": ltr.recall}
 DEFINITIONS = {
-    "dcg": plain_dcg,
-    "ndcg": lambda ranked, k: plain_dcg(ranked, k) / plain_dcg(sorted(ranked)[::-1], k),
-    "auc": plain_auc,
-    "ap": plain_ap,
-    "mrr": lambda ranked, k: plain_cascade([y > 0 for y in ranked[:k]], lambda r: 1 / r),
-    "err": lambda ranked, k: plain_cascade(chances(ranked[:k]), lambda r: 1 / r),
-    "pfound": lambda ranked, k: plain_cascade(chances(ranked[:k]), lambda r: 0.85 ** (r - 1)),
+    "dcg": textbook.dcg,
+    "ndcg": textbook.ndcg,
+    "precision": textbook.precision,
+    "recall": textbook.recall,
+    "auc": lambda y, s, k: textbook.auc(y, -textbook.ranks(s)),
+    "ap": textbook.average_precision,
+    "mrr": textbook.reciprocal_rank,
+    "err": lambda y, s, k: textbook.err(textbook.satisfaction(y, 4), s, k),
+    "pfound": lambda y, s, k: textbook.pfound(textbook.satisfaction(y, 4), s, k),
 }
 
 
@@ -60,7 +40,19 @@ def cut_off(name, k):
         (ltr.dcg, {"gain": "linear", "k": 4}, 2 / log2(3) + 1 / log2(5)),
         (ltr.ndcg, {"k": 2}, 3 / log2(3) / (7 + 3 / log2(3))),
         (ltr.ndcg, {"k": 2, "gain": "linear"}, 2 / log2(3) / (3 + 2 / log2(3))),
+        (ltr.dcg, {"discount": "letor"}, 3 + 1 / 2 + 7 / log2(5)),
+        (ltr.ndcg, {"k": 2, "discount": "letor"}, 3 / (7 + 3)),
+        (ltr.ndcg, {"k": 5, "short": "zero", "discount": "letor"}, (3.5 + 7 / log2(5)) / 10.63093),
+        (ltr.ndcg, {"k": 6, "short": "zero"}, 0),
+        (ltr.precision, {"k": 4}, 2 / 4),
+        (ltr.precision, {"k": 10}, 3 / 10),
+        (ltr.precision, {"relevant_from": 2}, 2 / 5),
+        (ltr.recall, {"k": 4}, 2 / 3),
+        (ltr.recall, {"k": 4, "relevant_from": 2}, 1 / 2),
         (ltr.auc, {}, 1 / 6),
+        (ltr.auc, {"relevant_from": 2}, 2 / 6),
+        (ltr.average_precision, {"relevant_from": 2}, (1 / 2 + 2 / 5) / 2),
+        (ltr.mrr, {"relevant_from": 3}, 1 / 5),
         (ltr.average_precision, {}, (1 / 2 + 2 / 4 + 3 / 5) / 3),
         (ltr.average_precision, {"k": 2}, 1 / 2 / 2),
         (ltr.average_precision, {"k": 2, "divisor": "relevant"}, 1 / 2 / 3),
@@ -91,20 +83,46 @@ def test_fewer_wrong_pairs_can_mean_a_lower_ndcg():
 def test_ties_give_the_mean_over_every_order(name, rows, data):
     score, k = st.integers(0, 2), data.draw(st.integers(1, 7))
     rows = [(0, data.draw(score)), *rows, (data.draw(st.integers(1, 4)), data.draw(score))]
-    orders = [sorted(order, key=lambda row: -row[1]) for order in permutations(rows)]
-    expected = np.mean([DEFINITIONS[name]([y for y, _ in order], k) for order in orders])
+    expected = textbook.mean_over_ties(partial(DEFINITIONS[name], k=k), *np.array(rows, float).T)
     assert METRICS[name](*zip(*rows), **cut_off(name, k)) == approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("name", METRICS)
 @pytest.mark.parametrize("ties", ["first", "last", "worst"])
-@pytest.mark.parametrize("size", [30, 1500])  # short and long slates are sorted differently
-def test_other_tie_rules_pick_one_order(name, ties, size):
-    labels, scores, _ = ragged(1, (size, size))
-    rows = np.arange(size)
-    order = np.lexsort(({"first": rows, "last": -rows, "worst": labels}[ties], -scores))
-    expected = DEFINITIONS[name](labels[order].tolist(), 20)
-    assert METRICS[name](labels, scores, ties=ties, **cut_off(name, 20)) == approx(expected)
+@pytest.mark.parametrize("k", [3, 20, 200])
+def test_other_tie_rules_pick_one_order(name, ties, k):
+    labels, scores, qid = ragged(sizes=(10, 90))
+    expected = []
+    for y, s in by_slate(qid, labels, scores):
+        rows = np.arange(len(y))
+        order = np.argsort({"first": rows, "last": -rows, "worst": y}[ties], kind="stable")
+        expected.append(DEFINITIONS[name](y[order], s[order], k) if y.any() else np.nan)
+    found = METRICS[name](labels, scores, qid, ties=ties, per_slate=True, **cut_off(name, k))
+    assert found.tolist() == approx(expected, abs=1e-12, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["dcg", "ndcg", "precision", "recall"])
+@given(st.integers(0, 999), st.integers(1, 50), st.booleans(), st.booleans())
+def test_the_compiled_count_gives_what_the_sort_and_the_textbook_do(name, seed, k, ties, whole):
+    labels, scores, qid = ragged(8, ties=ties, seed=seed)
+    labels = labels if whole else labels * np.cos(scores) ** 2
+    metric = partial(METRICS[name], labels, scores, qid, k=k, empty="zero", per_slate=True)
+    by_sorting = metric().tolist()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(totals, "MANY_ROWS", 0)
+        by_counting = metric().tolist()
+    assert by_counting == approx(by_sorting, abs=1e-12)
+    if not ties:
+        slates = by_slate(qid, labels, scores)
+        expected = [DEFINITIONS[name](y, s, k) if y.any() else 0 for y, s in slates]
+        assert by_counting == approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("n_slates", [30, 3000])
+def test_a_perfect_order_has_an_ndcg_of_exactly_one(n_slates):
+    labels, scores, qid = ragged(n_slates)
+    found = ltr.ndcg(labels / 3, labels + scores / 100, qid, k=10, empty="one", per_slate=True)
+    assert set(found) == {1}
 
 
 def test_one_hit_in_a_huge_tie_is_equally_likely_at_every_rank():
@@ -116,7 +134,7 @@ def test_one_hit_in_a_huge_tie_is_equally_likely_at_every_rank():
 
 
 def test_a_huge_tie_of_equal_grades_loses_nothing_to_the_early_stop():
-    expected = DEFINITIONS["err"]([1] * 5000, 5000)
+    expected = DEFINITIONS["err"](np.ones(5000), np.zeros(5000), 5000)
     assert ltr.err(np.ones(5000), np.zeros(5000)) == approx(expected, abs=1e-12)
 
 

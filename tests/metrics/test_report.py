@@ -21,10 +21,11 @@ def from_lightgbm(metric, k, labels, scores, qid):
     return lightgbm.Booster(settings, rows).eval_train()[0][2]
 
 
-def from_xgboost(metric, k, labels, scores, qid):
+def from_xgboost(metric, k, labels, scores, qid, weight=None, **settings):
     name = {"NDCG": "ndcg", "AP": "map"}[metric] + (f"@{k}" if k else "")
     rows = xgboost.DMatrix(scores[:, None], labels, qid=qid, base_margin=scores, nthread=1)
-    settings = {"objective": "rank:ndcg", "eval_metric": name, "nthread": 1}
+    rows.set_info(weight=weight)
+    settings |= {"objective": "rank:ndcg", "eval_metric": name, "nthread": 1}
     return float(xgboost.train(settings, rows, 0).eval(rows).split(":")[-1])
 
 
@@ -36,7 +37,7 @@ def from_catboost(metric, k, labels, scores, qid):
 def from_sklearn(metric, k, labels, scores, qid):
     slates = by_slate(qid, labels, scores)
     if metric == "AUC":
-        return np.mean([roc_auc_score(y, s) for y, s in slates if np.ptp(y) > 0])
+        return roc_auc_score(labels, scores)
     function = {"NDCG": ndcg_score, "DCG": dcg_score}[metric]
     return np.mean([function([y], [s], k=k) for y, s in slates])
 
@@ -102,11 +103,12 @@ def test_one_slate_gives_each_library_its_own_ndcg(labels, scores, expected):
     assert [report.values["NDCG@10"] for report in reports] == approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize("like", [None, *PEERS, "trec_eval"])
+@pytest.mark.parametrize("like", [None, *PEERS, "trec_eval", "letor"])
 def test_the_stated_conventions_reproduce_the_values(like):
     functions = {
         "NDCG": ltr.ndcg, "DCG": ltr.dcg, "AP": ltr.average_precision, "MRR": ltr.mrr,
-        "AUC": ltr.auc, "ERR": ltr.err, "pFound": ltr.pfound,
+        "AUC": ltr.auc, "ERR": ltr.err, "pFound": ltr.pfound, "P": ltr.precision,
+        "Recall": ltr.recall, "MAP": ltr.average_precision,
     }  # fmt: skip
     rows = ragged(top=1)
     report = ltr.evaluate(*rows, k=3, like=like)
@@ -114,6 +116,50 @@ def test_the_stated_conventions_reproduce_the_values(like):
         title: functions[title.split("@")[0]](*rows, **options)
         for title, options in report.conventions.items()
     }
+
+
+def test_xgboost_takes_fractional_labels_with_linear_gain():
+    labels, scores, qid = ragged()
+    ours = ltr.evaluate(labels / 3, scores, qid, like="xgboost", gain="linear").values
+    theirs = from_xgboost("NDCG", 10, labels / 3, scores, qid, ndcg_exp_gain=False)
+    assert ours == approx({"NDCG@10": theirs}, abs=1e-6)
+
+
+def test_xgboost_weighs_slates_as_we_do_while_none_is_empty():
+    labels, scores, qid = ragged(4, sizes=(10, 20))
+    ours = ltr.evaluate(labels, scores, qid, like="xgboost", slate_weights=[1, 5, 2, 3]).values
+    theirs = from_xgboost("NDCG", 10, labels, scores, qid, weight=[1, 5, 2, 3])
+    assert ours["NDCG@10"] == approx(theirs, abs=1e-6)
+
+
+def test_tables_with_a_row_a_slate_give_scikit_learns_numbers():
+    labels, scores, _ = ragged(sizes=(6, 6), top=1)
+    tables, weights = (labels.reshape(-1, 6), scores.reshape(-1, 6)), np.arange(30)
+    ours = ltr.evaluate(*tables, k=3, like="sklearn", slate_weights=weights).values
+    assert ours == approx(
+        {
+            "NDCG@3": ndcg_score(*tables, k=3, sample_weight=weights),
+            "DCG@3": dcg_score(*tables, k=3, sample_weight=weights),
+            "AUC": roc_auc_score(labels, scores, sample_weight=np.repeat(weights, 6)),
+        }
+    )
+
+
+def test_letors_conventions_by_hand():
+    labels, scores, qid = [0, 2, 1, 0, 1, 0, 0, 0], [5, 5, 1, 2, 1, 3, 2, 1], list("aaabbccc")
+    report = ltr.evaluate(labels, scores, qid, k=3, like="letor")
+    full, short, empty = (3 + 1 / np.log2(3)) / (3 + 1), 0, 0
+    assert report.per_slate["NDCG@3"].tolist() == approx([full, short, empty])
+    assert report.values == approx({"NDCG@3": full / 3, "MAP": ((1 / 2 + 2 / 3) / 2 + 1 / 2) / 3})
+
+
+def test_a_report_holds_each_slates_values_by_id():
+    labels, scores, qid = (column[::-1] for column in ragged())
+    report = ltr.evaluate(labels, scores, qid, k=3)
+    assert report.per_slate["AP@3"].equals(
+        ltr.average_precision(labels, scores, qid, k=3, per_slate=True)
+    )
+    assert report.per_slate.mean().to_dict() == approx(report.values)
 
 
 def test_metrics_that_do_not_apply_are_left_out():
@@ -126,6 +172,9 @@ REFUSED = {
     "idle doc": ([1, 0], {"doc": ["a", "b"]}, "doc has no effect"),
     "repeated doc": ([1, 0], {"doc": ["a", "a"], "like": "trec_eval"}, r"doc\[1\] is a"),
     "fraction": ([0.5, 0], {"like": "lightgbm"}, "whole grades"),
+    "fraction, 2^y": ([0.5, 0], {"like": "xgboost"}, "unless gain is linear"),
+    "row weights": ([1, 0], {"like": "lightgbm", "weights": [1, 2]}, "pass slate_weights"),
+    "threshold": ([2, 0], {"like": "xgboost", "relevant_from": 0.0}, "relevant_from=0.0"),
     "past LightGBM's gains": ([31, 0], {"like": "lightgbm"}, "limit of 30"),
     "past XGBoost's gains": ([32, 0], {"like": "xgboost"}, "limit of 31"),
 }

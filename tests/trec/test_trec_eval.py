@@ -8,16 +8,18 @@ from samples import by_slate, ragged
 import ltr_demo as ltr
 
 
-def from_trec_eval(labels, scores, qid, doc, k):
+def from_trec_eval(labels, scores, qid, doc, k, relevant_from=1):
     judged, run = {}, {}
     for query, (grades, values, names) in enumerate(by_slate(qid, labels, scores, doc)):
         judged[str(query)] = {str(name): int(y) for name, y in zip(names, grades)}
-        run[str(query)] = {str(name): float(s) for name, s in zip(names, values)}
-    measures = {"NDCG": "ndcg", "AP": "map"}
+        run[str(query)] = {str(name): s for name, s in zip(names, values.tolist()) if s is not None}
+    measures = {"NDCG": "ndcg", "AP": "map", "P": "set_P", "Recall": "set_recall"}
     if k:
-        measures = {f"{title}@{k}": f"{name}_cut.{k}" for title, name in measures.items()}
-    measures["MRR"] = "recip_rank"
-    found = pytrec_eval.RelevanceEvaluator(judged, set(measures.values())).evaluate(run)
+        cut = {"NDCG": "ndcg_cut", "AP": "map_cut", "P": "P", "Recall": "recall"}
+        measures = {f"{title}@{k}": f"{name}.{k}" for title, name in cut.items()}
+    measures |= {"MRR": "recip_rank", "MAP": "map"}
+    evaluator = pytrec_eval.RelevanceEvaluator(judged, set(measures.values()), relevant_from)
+    found = evaluator.evaluate(run)
     return {
         title: np.mean([query[name.replace(".", "_")] for query in found.values()])
         for title, name in measures.items()
@@ -42,3 +44,21 @@ def test_without_document_ids_they_rise_with_the_rows():
     doc = np.array([f"d{n:06}" for n in range(len(rows[0]))])
     ours = ltr.evaluate(*rows, k=5, like="trec_eval").values
     assert ours == pytest.approx(from_trec_eval(*rows, doc, 5), abs=1e-6, rel=0)
+
+
+@pytest.mark.parametrize("k", [1, 5, 40, None])
+@pytest.mark.parametrize("relevant_from", [1, 3])
+def test_judged_documents_that_the_run_never_retrieved(relevant_from, k):
+    labels, scores, qid = ragged()
+    missed = (np.random.default_rng(0).random(len(qid)) < 0.4) & (np.diff(qid, prepend=-1) == 0)
+    rows = labels, np.ma.masked_array(scores, missed), qid
+    doc = np.arange(len(qid))
+    ours = ltr.evaluate(*rows, k=k, like="trec_eval", doc=doc, relevant_from=relevant_from).values
+    assert ours == pytest.approx(from_trec_eval(*rows, doc, k, relevant_from), abs=1e-9)
+
+
+def test_scores_that_agree_to_seven_digits_tie():
+    labels, scores, qid = ragged(ties=False)
+    rows, doc = (labels, 10 + 1e-6 * scores, qid), np.arange(len(qid))
+    ours = ltr.evaluate(*rows, like="trec_eval", doc=doc).values
+    assert ours == pytest.approx(from_trec_eval(*rows, doc, 10), abs=1e-9)

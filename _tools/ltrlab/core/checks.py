@@ -23,6 +23,9 @@ def check_column(
     if getattr(getattr(values, "dtype", None), "kind", None) in ("M", "m"):
         times = np.asarray(values)  # a missing time would pass for a very early one
         refuse_rows(name, times, _missing(times), "fill it in, or drop the row")
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        row = np.ma.getmaskarray(values).argmax()
+        raise ValueError(f"{name}[{row}] is masked, as only a metric's scores may be; drop the row")
     try:
         # Numba compiles a read-only array, which pandas hands out, as another type.
         column = np.require(values, np.float64, ["C", "W", "E"])

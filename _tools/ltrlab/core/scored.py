@@ -23,14 +23,9 @@ def check_scored(
 ) -> Scored:
     """Check the arguments of a loss, and group them by slate."""
     check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)
-    slates, grades, values = check_labels_and_scores(labels, scores, qid)
-    return Scored(slates, grades, values, slates.gather(check_weights(weights, slates.n_rows)))
-
-
-def check_labels_and_scores(
-    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None
-) -> tuple[Slates, Floats, Floats]:
     grades = check_column("labels", labels, signed=False)
     values = check_column("scores", scores, len(grades))
     slates = group(qid, len(grades))
-    return slates, slates.gather(grades), slates.gather(values)
+    return Scored(
+        slates, *map(slates.gather, (grades, values, check_weights(weights, len(grades))))
+    )

@@ -47,7 +47,8 @@ class Slates:
         return np.diff(self.starts)
 
     @cached_property
-    def _slate_of_row(self) -> Ints:
+    def slate_of_row(self) -> Ints:
+        """The number of each gathered row's slate."""
         steps = np.zeros(self.n_rows, np.int64)
         steps[self.starts[1:-1]] = 1
         return steps.cumsum(out=steps)
@@ -56,6 +57,11 @@ class Slates:
     def ranks(self) -> Ints:
         """1, 2, 3, … along each slate."""
         return np.arange(1, self.n_rows + 1) - self.repeat(self.starts[:-1])
+
+    @cached_property
+    def gathered(self) -> "Slates":
+        """The same slates, for columns that have been gathered already."""
+        return self if self.order is None else Slates(self.ids, self.starts)
 
     def gather(self, column: NDArray[Any]) -> NDArray[Any]:
         return column if self.order is None else column[self.order]
@@ -79,8 +85,15 @@ class Slates:
     def repeat(self, per_slate: NDArray[Any]) -> NDArray[Any]:
         """Each slate's value, once for each of its rows."""
         if self.n_rows < SHORT * len(self):
-            return per_slate.take(self._slate_of_row)
+            return per_slate.take(self.slate_of_row)
         return np.repeat(per_slate, self.sizes)
+
+
+def tables(firsts: Ints, sizes: Ints) -> Iterator[Ints]:
+    """Runs of rows as tables of row numbers, one for each size, for NumPy to work along."""
+    by_size = np.argsort(sizes, kind="stable")
+    for alike in np.split(by_size, np.flatnonzero(np.diff(sizes[by_size])) + 1):
+        yield firsts[alike, None] + np.arange(sizes[alike[0]])
 
 
 def unsort(values: NDArray[Any], order: Ints) -> NDArray[Any]:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.core.arrays import Floats
+from ltrlab import textbook
+from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.checks import check_at_most
 from ltrlab.core.options import check_choice, check_count
 
@@ -18,7 +19,13 @@ def discount(ranks: ArrayLike) -> Floats:
         >>> discount([1, 3]).tolist()
         [1.0, 0.5]
     """
-    return 1 / np.log2(1 + np.asarray(ranks, dtype=float))
+    return textbook.discount(np.asarray(ranks, dtype=float))
+
+
+def discounts(ranks: Ints, kind: str) -> Floats:
+    """The standard discounts, or LETOR's, which start one rank later."""
+    check_choice("discount", kind, ("standard", "letor"))
+    return discount(ranks if kind == "standard" else np.maximum(ranks - 1, 1))
 
 
 def gains(labels: Floats, gain: str = "exponential") -> Floats:
@@ -27,7 +34,7 @@ def gains(labels: Floats, gain: str = "exponential") -> Floats:
     if gain == "linear":
         return labels
     check_at_most(labels, LARGEST_EXPONENT, "the gain 2^y − 1 would overflow; use linear gain")
-    return np.exp2(labels) - 1
+    return textbook.gain(labels)
 
 
 def satisfaction(labels: Floats, max_grade: int | None) -> Floats:
@@ -37,4 +44,4 @@ def satisfaction(labels: Floats, max_grade: int | None) -> Floats:
         return labels
     check_count("max_grade", max_grade, most=50)
     check_at_most(labels, max_grade, "set max_grade to the top of your scale")
-    return gains(labels) / 2.0**max_grade
+    return textbook.satisfaction(labels, max_grade)

@@ -1,15 +1,22 @@
-"""AUC, MRR, AP, DCG, NDCG, ERR and pFound.
+"""NDCG, DCG, precision, recall, AP, AUC, MRR, ERR and pFound.
 
-All take `labels` and `scores`, one a row, and these options:
+All take `labels` and `scores`, one a row, or as two tables with a row a slate. A masked score
+(`numpy.ma`) marks a judged document that was never retrieved: it counts in the ideal and among the
+relevant, and has no rank. The shared options are:
 
-- `qid`: each row's slate id. Without it, all rows are one slate.
-- `k`: count the top k ranks only.
-- `ties`: how equal scores are ordered. "average" gives the exact mean over all their orders;
-  "first" and "last" favour the earlier and the later row; "worst" puts the lowest label first.
-- `empty`: what a slate with nothing relevant scores: "skip" (left out of the mean), "zero", "one".
-- `per_slate`: return a Series indexed by slate id, NaN where skipped, in place of the mean.
-
-For AUC, MRR and AP an item is relevant if its label is above 0.
+- `qid=None`: each row's slate id. Without it, all rows are one slate.
+- `k=None`: count the top k ranks only.
+- `ties="average"`: how equal scores are ordered. "average" gives the exact mean over all their
+  orders; "first" and "last" favour the earlier and the later row; "worst" puts the lowest label
+  first.
+- `empty="skip"`: what a slate with nothing relevant scores: "skip" (left out of the mean), "zero"
+  or "one".
+- `relevant_from=None`: the lowest label that counts as relevant. Unless told, any above 0 does.
+- `weights=None`: one a row. It multiplies the credit that the row earns, in the ideal order too.
+  Metrics that follow a user down the list (MRR, ERR and pFound) take none.
+- `slate_weights=None`: how much each slate counts in the mean, empty ones included. Give one a row,
+  equal within a slate; a dict or Series by id; or one a slate, in order of first appearance.
+- `per_slate=False`: return a Series indexed by slate id, NaN where skipped, in place of the mean.
 """
 
 from collections.abc import Callable
@@ -17,101 +24,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.options import check_choice, check_count, check_number
-from ltrlab.core.ordering import best_first, leaders
-from ltrlab.core.scored import check_labels_and_scores
-from ltrlab.core.slates import Slates
-from ltrlab.metrics import kernels
-from ltrlab.metrics.gains import discount, gains, satisfaction
+from ltrlab.core.options import check_choice, check_number
+from ltrlab.core.slates import Slates, group
+from ltrlab.metrics.gains import discounts, gains, satisfaction
+from ltrlab.metrics.places import Places, top_ranks
+from ltrlab.metrics.rows import Rows, SlateWeights, check_rows
+from ltrlab.metrics.totals import earned, earned_and_ideal, ideal
 
 Metric = Callable[[Any, Any, Any], float]  # of labels, scores and qid; higher is better
-
-TIES = ("average", "first", "last", "worst")
-EMPTY = {"skip": np.nan, "zero": 0.0, "one": 1.0}
-
-
-class Ranking:
-    """The top `k` ranks of checked slates, best score first, with any rows that tie with them.
-
-    Attributes:
-        labels: every row's label, slate by slate.
-        order: the ranked rows, as places in `labels`.
-        starts: where each slate begins in `order`.
-        scores: the ranked rows' scores. Equal ones mark the ties to average.
-    """
-
-    def __init__(
-        self,
-        labels: ArrayLike,
-        scores: ArrayLike,
-        qid: Ids | Slates | None,
-        k: int | None,
-        ties: str,
-    ) -> None:
-        check_choice("ties", ties, TIES)
-        if k is not None:
-            check_count("k", k)
-        self.slates, grades, values = check_labels_and_scores(labels, scores, qid)
-        if ties in ("last", "worst"):
-            preference = -grades if ties == "worst" else _places(grades)
-            favoured = best_first(preference, self.slates.starts)
-            grades, values = grades[favoured], values[favoured]
-        longest = int(self.slates.sizes.max())
-        self.ranks = np.arange(1, min(k or longest, longest) + 1)
-        self.order, self.starts = leaders(
-            values, self.slates.starts, len(self.ranks), whole_ties=ties == "average"
-        )
-        self.labels = grades
-        self.scores = values[self.order] if ties == "average" else -_places(self.order)
-
-    @property
-    def relevant(self) -> Floats:
-        """1 or 0 for each ranked row."""
-        return (self.labels[self.order] > 0).astype(float)
-
-    @property
-    def hits(self) -> Floats:
-        """How many relevant items each slate holds, at any rank."""
-        return self.slates.sum((self.labels > 0).astype(float))
-
-    def dcg(self, item_gains: Floats, discounts: Floats) -> Floats:
-        return kernels.dcg_by_slate(item_gains[self.order], self.scores, self.starts, discounts)
-
-    def cascade(self, chances: Floats, discounts: Floats, empty: str, per_slate: bool) -> Any:
-        found = kernels.cascade_by_slate(chances[self.order], self.scores, self.starts, discounts)
-        return self.report(found, self.hits > 0, empty, per_slate)
-
-    def report(self, totals: Floats, divisors: NDArray[Any], empty: str, per_slate: bool) -> Any:
-        """Each slate's total over its divisor, or their mean. A zero divisor marks it as empty."""
-        check_choice("empty", empty, EMPTY)
-        values = np.full(len(totals), EMPTY[empty])
-        np.divide(totals, divisors, out=values, where=divisors > 0)
-        if np.isnan(values).all():
-            raise ValueError(
-                "no slate can be scored: each needs a label above 0 (and for AUC a 0 as well); "
-                'check the labels, or set empty="zero" or "one"'
-            )
-        if per_slate:
-            return pd.Series(values, index=pd.Index(self.slates.ids, tupleize_cols=False))
-        return float(np.nanmean(values))
-
-
-def _places(column: NDArray[Any]) -> Floats:
-    return np.arange(len(column), dtype=float)
-
-
-def ideal_dcg(item_gains: Floats, slates: Slates, discounts: Floats) -> Floats:
-    """Each slate's DCG with its items in the best order."""
-    totals, bits = np.empty(len(slates)), np.ascontiguousarray(item_gains, float).view(np.int64)
-    kernels.fill_ideal_dcg(bits, slates.starts, discounts, totals)
-    if not np.isnan(totals).any():
-        return totals
-    order, starts = leaders(item_gains, slates.starts, len(discounts))
-    return kernels.dcg_by_slate(item_gains[order], _places(order), starts, discounts)
 
 
 def dcg(
@@ -121,20 +44,28 @@ def dcg(
     *,
     k: int | None = None,
     gain: str = "exponential",
+    discount: str = "standard",
     ties: str = "average",
     empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
-    """Discounted cumulative gain, Σ G(y) D(r). `gain` is "exponential" (2^y − 1) or "linear".
+    """Discounted cumulative gain, Σ G(y) D(r).
+
+    `gain` is "exponential" (2^y − 1) or "linear". `discount` is "standard", 1 / log₂(1 + r), or
+    "letor", which is 1 at ranks 1 and 2 and then 1 / log₂ r.
 
     Example:
         >>> dcg([1, 0, 3], [3, 2, 1])
         4.5
+        >>> dcg([1, 0, 1], [3, 2, 1], weights=[1, 1, 4])
+        3.0
     """
-    ranking = Ranking(labels, scores, qid, k, ties)
-    item_gains, discounts = gains(ranking.labels, gain), discount(ranking.ranks)
-    totals = ranking.dcg(item_gains, discounts)
-    return ranking.report(totals, ranking.slates.sum(item_gains) > 0, empty, per_slate)
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    credit = rows.weigh(gains(rows.labels, gain))
+    totals = earned(rows, credit, discounts(top_ranks(rows.slates, k), discount), ties)
+    return rows.report(totals, rows.slates.sum(credit) > 0, empty, per_slate)
 
 
 def ndcg(
@@ -144,11 +75,18 @@ def ndcg(
     *,
     k: int | None = None,
     gain: str = "exponential",
+    discount: str = "standard",
+    short: str = "keep",
     ties: str = "average",
     empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
     """DCG over the best DCG that the slate allows (Järvelin and Kekäläinen, 2002).
+
+    `gain` and `discount` are `dcg`'s. `short` is "keep", or "zero" to give 0 to a slate with fewer
+    than k items, as LETOR's script does.
 
     Example:
         >>> round(ndcg([1, 0, 3], [3, 2, 1]), 4)
@@ -156,35 +94,74 @@ def ndcg(
         >>> round(ndcg([1, 0, 3], [3, 2, 1], gain="linear"), 4)
         0.6885
     """
-    ranking = Ranking(labels, scores, qid, k, ties)
-    item_gains, discounts = gains(ranking.labels, gain), discount(ranking.ranks)
-    totals = ranking.dcg(item_gains, discounts)
-    ideal = ideal_dcg(item_gains, ranking.slates, discounts)
-    return ranking.report(np.minimum(totals, ideal), ideal, empty, per_slate)
+    check_choice("short", short, ("keep", "zero"))
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    rows.refuse_cancelling_weights()
+    credit = rows.weigh(gains(rows.labels, gain))
+    found, best = earned_and_ideal(
+        rows, credit, discounts(top_ranks(rows.slates, k), discount), ties
+    )
+    if short == "zero":
+        found[rows.slates.sizes < (k or 0)] = 0
+    return rows.report(found, best, empty, per_slate)
 
 
 NDCG_AT_10: Metric = partial(ndcg, k=10)
 
 
-def auc(
+def precision(
     labels: ArrayLike,
     scores: ArrayLike,
     qid: Ids | Slates | None = None,
     *,
+    k: int | None = None,
+    relevant_from: float | None = None,
     ties: str = "average",
     empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
-    """The share of (relevant, irrelevant) pairs in the right order. A slate with none is empty.
+    """The share of the top k places that hold a relevant item, even if the slate is shorter.
+
+    With no `k`, it is the share of all the rows retrieved.
 
     Example:
-        >>> auc([1, 0, 1, 0], [4, 3, 2, 1])
-        0.75
+        >>> precision([1, 0, 1, 1], [4, 3, 2, 1], k=2)
+        0.5
     """
-    ranking = Ranking(labels, scores, qid, None, ties)
-    hits = ranking.hits
-    right = kernels.right_pairs_by_slate(ranking.relevant, ranking.scores, ranking.starts)
-    return ranking.report(right, hits * (ranking.slates.sizes - hits), empty, per_slate)
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    credit = rows.weigh(rows.relevant(relevant_from))
+    found = earned(rows, credit, np.ones(len(top_ranks(rows.slates, k))), ties)
+    places = k or np.maximum(rows.slates.sum(np.isfinite(rows.scores).astype(float)), 1)
+    return rows.report(found, places * np.sign(rows.slates.sum(credit)), empty, per_slate)
+
+
+def recall(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    qid: Ids | Slates | None = None,
+    *,
+    k: int | None = None,
+    relevant_from: float | None = None,
+    ties: str = "average",
+    empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
+    per_slate: bool = False,
+) -> Any:
+    """The share of the relevant items that reach the top k; with no `k`, that were retrieved.
+
+    Example:
+        >>> recall([1, 0, 1, 1, 1], [5, 4, 3, 2, 1], k=2)
+        0.25
+    """
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    rows.refuse_cancelling_weights()
+    credit = rows.weigh(rows.relevant(relevant_from))
+    found = earned(rows, credit, np.ones(len(top_ranks(rows.slates, k))), ties)
+    whole = rows.slates.sum(credit)
+    return rows.report(np.minimum(found, whole), whole, empty, per_slate)
 
 
 def average_precision(
@@ -194,11 +171,14 @@ def average_precision(
     *,
     k: int | None = None,
     divisor: str = "reachable",
+    relevant_from: float | None = None,
     ties: str = "average",
     empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
-    """The mean of the precision at each relevant item.
+    """The mean of the precision at each relevant item; `weights` make it a weighted mean.
 
     With R relevant items, `divisor` is "reachable" for min(R, k) or "relevant" for R.
 
@@ -207,11 +187,50 @@ def average_precision(
         0.5
     """
     check_choice("divisor", divisor, ("reachable", "relevant"))
-    ranking = Ranking(labels, scores, qid, k, ties)
-    depth, hits = len(ranking.ranks), ranking.hits
-    totals = kernels.precisions_by_slate(ranking.relevant, ranking.scores, ranking.starts, depth)
-    divisors = np.minimum(hits, depth) if divisor == "reachable" else hits
-    return ranking.report(totals, divisors, empty, per_slate)
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    rows.refuse_cancelling_weights()
+    ranks, relevant = top_ranks(rows.slates, k), rows.relevant(relevant_from)
+    credit = rows.weigh(relevant)
+    totals = Places(rows, len(ranks), ties).precisions(relevant, credit, 1 / ranks)
+    if k and divisor == "reachable":
+        return rows.report(totals, ideal(rows, credit, np.ones(len(ranks))), empty, per_slate)
+    return rows.report(totals, rows.slates.sum(credit), empty, per_slate)
+
+
+def auc(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    qid: Ids | Slates | None = None,
+    *,
+    pooled: bool = False,
+    relevant_from: float | None = None,
+    ties: str = "average",
+    empty: str = "skip",
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
+    per_slate: bool = False,
+) -> Any:
+    """The share of (relevant, irrelevant) pairs in the right order. A slate with none is empty.
+
+    A pair counts by the product of its rows' `weights`. Rows never retrieved tie for last place.
+    `pooled=True` pairs rows across slates too, as scikit-learn's `roc_auc_score` does.
+
+    Example:
+        >>> auc([1, 0, 1, 0], [4, 3, 2, 1])
+        0.75
+    """
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    if pooled:
+        shares = None if rows.slate_weights is None else rows.slates.repeat(rows.slate_weights)
+        shares = rows.weights if shares is None else rows.weigh(shares)
+        rows = Rows(group(None, len(rows.labels)), rows.labels, rows.scores, shares, None)
+    rows.refuse_cancelling_weights()
+    slates, relevant = rows.slates, rows.relevant(relevant_from)
+    good, bad = rows.weigh(relevant), rows.weigh(1 - relevant)
+    if rows.weights is not None:  # so that a heavy slate cannot drown the next in a running sum
+        good /= slates.repeat(np.maximum(slates.sum(good), np.finfo(float).tiny))
+    right = Places(rows, int(slates.sizes.max()), ties).right_pairs(good, bad)
+    return rows.report(right, slates.sum(good) * slates.sum(bad), empty, per_slate)
 
 
 def mrr(
@@ -220,8 +239,10 @@ def mrr(
     qid: Ids | Slates | None = None,
     *,
     k: int | None = None,
+    relevant_from: float | None = None,
     ties: str = "average",
     empty: str = "skip",
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
     """Mean reciprocal rank: 1 / r for the first relevant item.
@@ -230,8 +251,9 @@ def mrr(
         >>> mrr([0, 1, 1], [3, 2, 1])
         0.5
     """
-    ranking = Ranking(labels, scores, qid, k, ties)
-    return ranking.cascade((ranking.labels > 0).astype(float), 1 / ranking.ranks, empty, per_slate)
+    rows = check_rows(labels, scores, qid, None, slate_weights)
+    chances = rows.relevant(relevant_from)
+    return _cascade(rows, chances, 1 / top_ranks(rows.slates, k), ties, empty, per_slate)
 
 
 def err(
@@ -243,6 +265,7 @@ def err(
     max_grade: int | None = 4,
     ties: str = "average",
     empty: str = "skip",
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
     """Expected reciprocal rank of the item that satisfies the user (Chapelle et al., 2009).
@@ -253,9 +276,9 @@ def err(
         >>> err([0, 4], [2, 1]) == 15 / 16 / 2
         True
     """
-    ranking = Ranking(labels, scores, qid, k, ties)
-    chances = satisfaction(ranking.labels, max_grade)
-    return ranking.cascade(chances, 1 / ranking.ranks, empty, per_slate)
+    rows = check_rows(labels, scores, qid, None, slate_weights)
+    chances = satisfaction(rows.labels, max_grade)
+    return _cascade(rows, chances, 1 / top_ranks(rows.slates, k), ties, empty, per_slate)
 
 
 def pfound(
@@ -268,6 +291,7 @@ def pfound(
     max_grade: int | None = None,
     ties: str = "average",
     empty: str = "skip",
+    slate_weights: SlateWeights | None = None,
     per_slate: bool = False,
 ) -> Any:
     """The chance that a user finds something, reading on after each miss with chance `decay`.
@@ -279,6 +303,16 @@ def pfound(
         0.7125
     """
     check_number("decay", decay, most=1)
-    ranking = Ranking(labels, scores, qid, k, ties)
-    chances = satisfaction(ranking.labels, max_grade)
-    return ranking.cascade(chances, decay ** (ranking.ranks - 1.0), empty, per_slate)
+    rows = check_rows(labels, scores, qid, None, slate_weights)
+    chances, patience = (
+        satisfaction(rows.labels, max_grade),
+        decay ** (top_ranks(rows.slates, k) - 1.0),
+    )
+    return _cascade(rows, chances, patience, ties, empty, per_slate)
+
+
+def _cascade(
+    rows: Rows, chances: Floats, worth: Floats, ties: str, empty: str, per_slate: bool
+) -> Any:
+    found = Places(rows, len(worth), ties).cascade(chances, worth)
+    return rows.report(found, rows.slates.sum(chances) > 0, empty, per_slate)

@@ -1,7 +1,7 @@
 """Every metric that applies at once, under our conventions or another library's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import signature
 from typing import Any
 
@@ -10,45 +10,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.checks import check_at_most, check_column, check_ids, refuse_rows
+from ltrlab.core.checks import check_ids, check_same_order, refuse_rows
 from ltrlab.core.options import check_choice
-from ltrlab.core.slates import group
-from ltrlab.metrics.ranking import auc, average_precision, dcg, err, mrr, ndcg, pfound
+from ltrlab.core.slates import Slates
+from ltrlab.metrics import ranking
+from ltrlab.metrics.libraries import BINARY_ONLY, LIBRARIES, Options, as_stored, check_labels
+from ltrlab.metrics.rows import Rows, SlateWeights, check_rows, mean_over_slates
 
-Options = dict[str, dict[str, Any]]
-
-METRICS: dict[str, Callable[..., float]] = {
-    "NDCG": ndcg, "DCG": dcg, "AP": average_precision, "MRR": mrr, "AUC": auc, "ERR": err,
-    "pFound": pfound,
+METRICS: dict[str, Callable[..., Any]] = {
+    "NDCG": ranking.ndcg, "DCG": ranking.dcg, "AP": ranking.average_precision,
+    "MAP": ranking.average_precision, "MRR": ranking.mrr, "AUC": ranking.auc, "ERR": ranking.err,
+    "pFound": ranking.pfound, "P": ranking.precision, "Recall": ranking.recall,
 }  # fmt: skip
-
-_FIRST_ROW = {"ties": "first", "empty": "one"}
-_WORST = {"ties": "worst", "empty": "zero"}
-_LAST_ID = {"ties": "last", "empty": "zero"}
-LIBRARIES: dict[str, Options] = {
-    "lightgbm": {"NDCG": _FIRST_ROW, "AP": _FIRST_ROW},
-    "xgboost": {"NDCG": _FIRST_ROW, "AP": _FIRST_ROW},
-    "catboost": {
-        "NDCG": {**_WORST, "gain": "linear", "empty": "one"},
-        "DCG": {**_WORST, "gain": "linear"},
-        "AP": _WORST,
-        "MRR": _WORST,
-        "ERR": {**_WORST, "max_grade": None},
-        "pFound": _WORST,
-    },
-    "sklearn": {
-        "NDCG": {"gain": "linear", "empty": "zero"},
-        "DCG": {"gain": "linear", "empty": "zero"},
-        "AUC": {},
-    },
-    "trec_eval": {
-        "NDCG": {**_LAST_ID, "gain": "linear"},
-        "AP": {**_LAST_ID, "divisor": "relevant"},
-        "MRR": {**_LAST_ID, "k": None},
-    },
-}
-BINARY_ONLY = {"xgboost": "AP", "sklearn": "AUC"}  # the library refuses any other labels
-TOP_GRADE = {"lightgbm": 30, "xgboost": 31}  # that it takes with exponential gain
+ALWAYS_STATED = ("k", "gain", "divisor", "decay", "max_grade", "ties", "empty")
 
 
 @dataclass(frozen=True)
@@ -59,94 +33,142 @@ class Report:
         values: each metric's mean over slates.
         conventions: each metric's keyword arguments.
         n_slates: how many slates there are.
-        n_empty: how many of them have nothing relevant.
+        n_empty: how many of them have no label above 0.
+        per_slate: a row a slate, by id, and a column a metric; NaN where a slate is skipped. A
+            pooled AUC has no column.
+        slate_weights: the weight of each row of `per_slate` in the means, if any was given.
     """
 
     values: dict[str, float]
     conventions: Options
     n_slates: int
     n_empty: int
+    per_slate: pd.DataFrame = field(repr=False, compare=False)
+    slate_weights: Floats | None = field(repr=False, compare=False)
 
 
 def evaluate(
     labels: ArrayLike,
     scores: ArrayLike,
-    qid: Ids | None = None,
+    qid: Ids | Slates | None = None,
     *,
     k: int | None = 10,
     gain: str | None = None,
     like: str | None = None,
     doc: Ids | None = None,
+    relevant_from: float | None = None,
+    weights: ArrayLike | None = None,
+    slate_weights: SlateWeights | None = None,
 ) -> Report:
     """Score one ranking by every metric that applies.
 
     Args:
         labels: each row's relevance.
-        scores: each row's score.
+        scores: each row's score; masked for a judged document that was never retrieved.
         qid: each row's slate id.
         k: the cut-off; None for none, which XGBoost takes to mean 32.
         gain: "exponential" or "linear", in place of the usual one.
-        like: report what "lightgbm", "xgboost", "catboost", "sklearn" or "trec_eval" would.
-            A metric that the library refuses on these labels is left out.
+        like: report what "lightgbm", "xgboost", "catboost", "sklearn", "trec_eval" (version 9) or
+            "letor" would. A metric that the library refuses on these labels is left out.
         doc: each row's document id, by which trec_eval breaks ties. Without it, ids are taken to
             rise with the rows.
+        relevant_from: the lowest label that is relevant to AP, MRR, AUC, precision and recall.
+        weights: multiply each row's credit. MRR, ERR and pFound, which take none, are left out.
+        slate_weights: how much each slate counts in the means.
 
     Example:
         >>> evaluate([1, 0, 0], [0, 0, 0], like="catboost").values["NDCG@10"]
         0.5
     """
-    grades = check_column("labels", labels, signed=False)
-    values = check_column("scores", scores, len(grades))
+    check_same_order(scores=scores, doc=doc)
+    rows = check_rows(labels, scores, qid, weights, slate_weights)
     if like is not None:
-        check_choice("like", like, LIBRARIES)
-    if like in ("lightgbm", "xgboost", "trec_eval"):
-        refuse_rows("labels", grades, grades % 1 > 0, f"{like} takes whole grades only")
-    if like in TOP_GRADE and gain != "linear":
-        check_at_most(grades, TOP_GRADE[like], f"{like} refuses them; use linear gain")
-    if like == "xgboost":
-        values, k = values.astype(np.float32).astype(float), 32 if k is None else k
+        rows = _as_library(like, rows, gain)
     if doc is not None:
         if like != "trec_eval":
             raise ValueError('doc has no effect unless like="trec_eval"; leave it out')
-        names = check_ids(doc, len(grades), "doc").astype(str)
-        qid = np.zeros(len(grades)) if qid is None else check_ids(qid, len(grades))
-        repeated = pd.DataFrame({"qid": qid, "doc": names}).duplicated().to_numpy()
-        refuse_rows("doc", names, repeated, "its slate already has that document; drop one")
-        by_id = np.argsort(names, kind="stable")
-        qid = qid[by_id]
-        grades, values = grades[by_id], values[by_id]
-    slates = group(qid, len(grades))
-    relevant = slates.gather(np.sign(grades))
-    found, conventions = {}, {}
-    own_gain = {} if gain is None else {"gain": gain}
-    for name, own in _applicable(grades, like, bool(slates.varies(relevant).any())).items():
-        options = _settle(METRICS[name], {"k": k, **own, **own_gain})
+        rows = _by_document(rows, doc)
+    if like == "xgboost" and k is None:
+        k = 32
+    asked = {"gain": gain, "relevant_from": relevant_from}
+    asked = {name: value for name, value in asked.items() if value is not None}
+    values, conventions, per_slate = {}, {}, {}
+    for name, own in _applicable(rows, like, k, relevant_from).items():
+        options = _settle(METRICS[name], {"k": k, **own, **asked})
         title = name if options.get("k") is None else f"{name}@{options['k']}"
-        # CatBoost's binary metrics call an item relevant above one half.
-        halved = like == "catboost" and name in ("AP", "MRR")
-        found[title] = METRICS[name](grades > 0.5 if halved else grades, values, slates, **options)
         conventions[title] = options
-    return Report(found, conventions, len(slates), int((slates.sum(relevant) == 0).sum()))
+        if options.get("pooled"):
+            values[title] = _measure(name, rows, like, options, slate_weights=rows.slate_weights)
+        else:
+            per_slate[title] = _measure(name, rows, like, options, per_slate=True).to_numpy()
+            values[title] = mean_over_slates(per_slate[title], rows.slate_weights)
+    if relevant_from is not None and not any(
+        "relevant_from" in used for used in conventions.values()
+    ):
+        raise ValueError(f"relevant_from has no effect on {', '.join(values)}; leave it out")
+    table = pd.DataFrame(per_slate, index=pd.Index(rows.slates.ids, tupleize_cols=False))
+    n_empty = int((rows.slates.sum(rows.labels) == 0).sum())
+    return Report(values, conventions, len(rows.slates), n_empty, table, rows.slate_weights)
 
 
-def _applicable(grades: Floats, like: str | None, has_auc: bool) -> Options:
-    top = int(np.ceil(grades.max()))
-    ours: Options = {name: {} for name in METRICS}
+def _as_library(like: str, rows: Rows, gain: str | None) -> Rows:
+    check_choice("like", like, LIBRARIES)
+    if rows.weights is not None:
+        raise ValueError(f"{like} has no weights a row in its metrics; pass slate_weights")
+    check_labels(like, rows.slates.scatter(rows.labels), gain)
+    return rows._replace(scores=as_stored(like, rows.scores))
+
+
+def _by_document(rows: Rows, doc: Ids) -> Rows:
+    """Each slate's rows by rising id, compared as text."""
+    slates = rows.slates
+    names = check_ids(doc, slates.n_rows, "doc")
+    codes, distinct = pd.factorize(pd.Series(names).astype(str), sort=True)
+    cells = slates.slate_of_row * len(distinct) + slates.gather(codes)
+    order = np.argsort(cells, kind="stable")
+    repeated = np.zeros(len(order), bool)
+    repeated[order[1:]] = np.diff(cells[order]) == 0
+    advice = "its slate already has that document; drop one"
+    refuse_rows("doc", names, slates.scatter(repeated), advice)
+    return rows._replace(labels=rows.labels[order], scores=rows.scores[order])
+
+
+def _applicable(
+    rows: Rows, like: str | None, k: int | None, relevant_from: float | None
+) -> Options:
+    top = int(np.ceil(rows.labels.max()))
+    ours: Options = {name: {} for name in METRICS if name != "MAP"}
     ours["ERR"] = {"max_grade": max(top, 4)}  # the usual scale of 0 to 4, unless labels pass it
     ours["pFound"] = ours["ERR"] if top > 1 else {}
-    left_out = [] if has_auc else ["AUC"]
+    relevant, left_out = rows.relevant(relevant_from), []
+    good, bad = (rows.slates.sum(rows.weigh(kind)) > 0 for kind in (relevant, 1 - relevant))
+    if not (good.any() and bad.any() if like == "sklearn" else (good & bad).any()):
+        left_out += ["AUC"]
     if top > (50 if like is None else 1):
         left_out += ["ERR", "pFound"]
-    if like in BINARY_ONLY and not np.isin(grades, (0, 1)).all():
-        left_out.append(BINARY_ONLY[like])
+    if rows.weights is not None:
+        left_out += ["MRR", "ERR", "pFound"]
+    if k is None and rows.scores.min() > -np.inf and like is None:
+        left_out += ["P", "Recall"]  # the same for every ranking
+    if like in BINARY_ONLY and not (relevant_from or np.isin(rows.labels, (0, 1)).all()):
+        left_out += [BINARY_ONLY[like]]
     chosen = ours if like is None else LIBRARIES[like]
     return {name: options for name, options in chosen.items() if name not in left_out}
 
 
-def _settle(metric: Callable[..., float], wanted: dict[str, Any]) -> dict[str, Any]:
-    """Every convention that the metric has: as wanted, or else its default."""
+def _settle(metric: Callable[..., Any], wanted: dict[str, Any]) -> dict[str, Any]:
+    """The conventions that the metric has: as wanted, or else its default."""
     return {
         name: wanted.get(name, parameter.default)
         for name, parameter in signature(metric).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY and name != "per_slate"
+        if name in ALWAYS_STATED or name in wanted
     }
+
+
+def _measure(name: str, rows: Rows, like: str | None, options: dict[str, Any], **more: Any) -> Any:
+    labels, scores = rows.labels, np.ma.masked_array(rows.scores, rows.scores == -np.inf)
+    if like == "catboost" and name in ("AP", "MRR") and "relevant_from" not in options:
+        labels = (labels > 0.5).astype(float)  # CatBoost's own threshold
+    if rows.weights is not None:
+        more["weights"] = rows.weights
+    return METRICS[name](labels, scores, rows.slates.gathered, **options, **more)

@@ -1,0 +1,148 @@
+"""The ranked places of many slates at once, in NumPy.
+
+Rows with equal scores form a block, and each total here is its exact mean over all the orders that
+the blocks allow.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.options import check_choice, check_count
+from ltrlab.core.slates import Slates, tables
+from ltrlab.metrics.rows import Rows
+
+TIES = ("average", "first", "last", "worst")
+DEEP = 3  # a slate this many times deeper than the cut-off is thinned out before it is sorted
+
+
+def top_ranks(slates: Slates, k: int | None) -> Ints:
+    """1, 2, … down to the cut-off, or to the end of the longest slate."""
+    if k is not None:
+        check_count("k", k)
+    longest = int(slates.sizes.max())
+    return np.arange(1, min(k or longest, longest) + 1)
+
+
+class Places:
+    """At least the top `depth` places of each slate, and every row that ties with them.
+
+    Attributes:
+        slates: where each slate lies among the places.
+        order: the row at each place.
+        blocks: where each block of tied places lies.
+        ranks: each place's rank; `depth + 1` if it is deeper, or its row was not retrieved.
+    """
+
+    def __init__(self, rows: Rows, depth: int, ties: str) -> None:
+        check_choice("ties", ties, TIES)
+        self.slates, self.order = _contenders(rows, depth)
+        for at in tables(self.slates.starts[:-1], self.slates.sizes):
+            best_first = np.argsort(-rows.scores[self.order[at]], axis=1)
+            self.order[at] = self.order[best_first + at[:, :1]]
+        scores = rows.scores[self.order]
+        opens = np.append(True, scores[1:] != scores[:-1])
+        opens[self.slates.starts[:-1]] = True
+        tied = np.flatnonzero(~(opens & np.append(opens[1:], True)))
+        self.order[tied] = _break_ties(self.order[tied], opens[tied].cumsum(), rows.labels, ties)
+        retrieved = scores > -np.inf
+        firsts = np.flatnonzero(opens if ties == "average" else opens | retrieved)
+        self.blocks = Slates(firsts, np.append(firsts, len(scores)))
+        self.ranks = np.where(retrieved, np.minimum(self.slates.ranks, depth + 1), depth + 1)
+
+    def discounted(self, credit: Floats, discounts: Floats) -> Floats:
+        """Σ credit × discount down each slate. Tied rows share their credit equally."""
+        return self._total(self._shared(credit[self.order]), discounts)
+
+    def precisions(self, relevant: Floats, credit: Floats, discounts: Floats) -> Floats:
+        """Σ credit × the hits so far × discount (ties as in McSherry and Najork, 2008)."""
+        blocks = self.blocks
+        hits = blocks.sum(relevant[self.order])
+        other_hit = (hits - 1) / np.maximum(blocks.sizes - 1, 1)
+        so_far = blocks.repeat(self._above(hits)) + (blocks.ranks - 1) * blocks.repeat(other_hit)
+        return self._total(self._shared(credit[self.order]) * (so_far + 1), discounts)
+
+    def right_pairs(self, good: Floats, bad: Floats) -> Floats:
+        """Σ good × bad over the pairs that have the good row above; a tie counts a half."""
+        goods, bads = self.blocks.sum(good[self.order]), self.blocks.sum(bad[self.order])
+        return np.add.reduceat(bads * (self._above(goods) + goods / 2), self._first_blocks)
+
+    def cascade(self, chances: Floats, discounts: Floats) -> Floats:
+        """Σ discount × the chance that a user reading downwards is first satisfied there."""
+        stops = chances[self.order]
+        arrives = np.ones(len(stops))
+        for at in tables(self.slates.starts[:-1], self.slates.sizes):
+            arrives[at[:, 1:]] = np.cumprod(1 - stops[at[:, :-1]], axis=1)
+        for at in self._telling_ties(stops, arrives, len(discounts)):
+            stops[at] = _first_to_satisfy(stops[at], len(discounts))
+            arrives[at] = arrives[at[:, :1]]
+        return self._total(arrives * stops, discounts)
+
+    def _telling_ties(self, chances: Floats, arrives: Floats, depth: int) -> Iterator[Ints]:
+        """Tables of the tied blocks that a user reaches and might stop in."""
+        tied = self.blocks.sizes > 1
+        firsts, sizes = self.blocks.starts[:-1][tied], self.blocks.sizes[tied]
+        hits = self.blocks.sum(np.sign(chances))[tied]
+        telling = (hits > 0) & (arrives[firsts] > 0) & (self.ranks[firsts] <= depth)
+        # Few hits need a deep table and many need many steps, so the two are kept apart.
+        _, magnitudes = np.frexp(hits)
+        for magnitude in np.unique(magnitudes[telling]):
+            alike = telling & (magnitudes == magnitude)
+            yield from tables(firsts[alike], sizes[alike])
+
+    def _shared(self, values: Floats) -> Floats:
+        if len(self.blocks) == len(values):
+            return values
+        return self.blocks.repeat(self.blocks.sum(values) / self.blocks.sizes)
+
+    def _total(self, values: Floats, discounts: Floats) -> Floats:
+        terms = values * np.r_[0, discounts, 0][self.ranks]
+        # Added one by one, so that places past the cut-off cannot move the last bit.
+        return np.bincount(self.slates.slate_of_row, terms)
+
+    @cached_property
+    def _first_blocks(self) -> Ints:
+        return np.searchsorted(self.blocks.starts, self.slates.starts[:-1])
+
+    def _above(self, per_block: Floats) -> Floats:
+        """For each block, the sum over the blocks above it in its slate."""
+        running = np.append(0, per_block.cumsum()[:-1])
+        counts = np.diff(self._first_blocks, append=len(running))
+        return running - np.repeat(running[self._first_blocks], counts)
+
+
+def _contenders(rows: Rows, depth: int) -> tuple[Slates, Ints]:
+    """The rows that might reach the top `depth`, and where each slate lies among them."""
+    slates = rows.slates
+    deep = slates.sizes > DEEP * depth
+    if not deep.any():
+        return slates, np.arange(slates.n_rows)
+    contends = np.ones(slates.n_rows, bool)
+    for at in tables(slates.starts[:-1][deep], slates.sizes[deep]):
+        scores = rows.scores[at]
+        contends[at] = scores >= np.partition(scores, -depth, axis=1)[:, -depth, None]
+    kept = np.flatnonzero(contends)
+    return Slates(slates.ids, np.searchsorted(kept, slates.starts)), kept
+
+
+def _break_ties(tied: Ints, block: Ints, labels: Floats, ties: str) -> Ints:
+    """Tied rows in the order that `ties` asks for; the quick sort left them in none."""
+    n_rows, sign = len(labels), -1 if ties == "last" else 1
+    tied = sign * (np.sort(block * n_rows + sign * tied) - block * n_rows)
+    return tied[np.lexsort((labels[tied], block))] if ties == "worst" else tied
+
+
+def _first_to_satisfy(chances: Floats, depth: int) -> Floats:
+    """For each row of chances in a random order, the chance that the t-th is the first success."""
+    chances = np.sort(chances, axis=1)
+    # Fewer than e⁻⁴⁰ of users read deeper, and stopping keeps a huge tie affordable.
+    depth = int(min(depth, chances.shape[1], 40 / max(chances.mean(axis=1).min(), 1e-300)))
+    looking, t = np.ones((len(chances), depth + 1)), np.arange(1, depth + 1)
+    for item in np.flatnonzero(chances.any(axis=0)):
+        drawn = np.minimum(t / (item + 1), 1)  # that this item is among t of those so far
+        looking[:, 1:] += drawn * ((1 - chances[:, item, None]) * looking[:, :-1] - looking[:, 1:])
+    stops = np.zeros(chances.shape)
+    stops[:, :depth] = -np.diff(looking, axis=1)
+    return stops

@@ -1,0 +1,58 @@
+"""Σ credit × discount down each slate: the sum behind DCG, NDCG, precision and recall."""
+
+import numpy as np
+
+from ltrlab.core.arrays import Floats
+from ltrlab.core.slates import tables
+from ltrlab.core.threads import in_parallel
+from ltrlab.metrics.places import Places
+from ltrlab.metrics.rows import Rows
+
+MANY_ROWS = 20_000  # below this, NumPy is done in milliseconds and nothing need be compiled
+MOST_RIVALS = 300  # a row, on average; past this, sorting beats counting
+ROUNDING = 1e-13
+
+
+def earned(rows: Rows, credit: Floats, discounts: Floats, ties: str) -> Floats:
+    """Each slate's total in the order of its scores."""
+    if _counting_pays(rows, ties):
+        return _by_counting(rows, credit, discounts)[0]
+    return Places(rows, len(discounts), ties).discounted(credit, discounts)
+
+
+def ideal(rows: Rows, credit: Floats, discounts: Floats) -> Floats:
+    """Each slate's total in the best order."""
+    slates = rows.slates
+    totals = np.empty(len(slates))
+    for at in tables(slates.starts[:-1], slates.sizes):
+        best = np.sort(credit[at], axis=1)[:, ::-1][:, : len(discounts)]
+        running = np.cumsum(best * discounts[: best.shape[1]], axis=1)  # in `Places`'s order
+        totals[np.searchsorted(slates.starts, at[:, 0])] = running[:, -1]
+    return totals
+
+
+def earned_and_ideal(
+    rows: Rows, credit: Floats, discounts: Floats, ties: str
+) -> tuple[Floats, Floats]:
+    if _counting_pays(rows, ties):
+        found, best = _by_counting(rows, credit, discounts)
+    else:
+        found, best = earned(rows, credit, discounts, ties), ideal(rows, credit, discounts)
+    return np.where(found < best * (1 - ROUNDING), found, best), best  # so that perfect is 1
+
+
+def _counting_pays(rows: Rows, ties: str) -> bool:
+    n_rows, sizes = rows.slates.n_rows, rows.slates.sizes
+    quick = n_rows >= MANY_ROWS and np.square(sizes).sum() <= MOST_RIVALS * n_rows
+    return bool(quick and ties == "average" and rows.scores.min() > -np.inf)
+
+
+def _by_counting(rows: Rows, credit: Floats, discounts: Floats) -> tuple[Floats, Floats]:
+    from ltrlab.metrics.kernels import count_totals
+
+    slates = rows.slates
+    reached = np.r_[0, discounts, np.zeros(slates.sizes.max() - len(discounts))].cumsum()
+    found, best = np.empty(len(slates)), np.empty(len(slates))
+    columns = credit, rows.scores, slates.starts, reached, found, best
+    in_parallel(count_totals, len(slates), *columns, nanoseconds=8 * slates.n_rows)
+    return found, best
