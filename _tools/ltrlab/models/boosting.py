@@ -50,8 +50,8 @@ class BoostedRanker(Ranker):
             but only 2 for a leaf whose gain grows by more than a toll that way, as a rare flag's
             does. The toll is eight times what a split on noise gains.
         n_thresholds: how many of a feature's thresholds a split tries, evenly spaced from a random
-            start; None for all. "auto" tries all, but only one, and one more for every 10,000 rows,
-            is free: any other must win by the toll, as a sharp cut does and noise seldom can.
+            start; None for all. "auto" tries all, but only a random one is free: any other must
+            win by the toll, as a sharp cut does and noise seldom can.
         max_bins: the most bins a feature is cut into, up to 256.
         split_gain: "newton", or "least_squares" to choose splits as if every Hessian were 1.
         leaves: "newton" for a step each, or "joint" to solve for all together over the pairs.
@@ -237,13 +237,13 @@ class BoostedRanker(Ranker):
         return check_column("base scores", self.base_model_.predict(features), len(matrix)).copy()
 
     def _limits(self, n_rows: int) -> Limits:
-        """More rows leave less noise to fit, so they earn more depth and more free thresholds."""
+        """What the options allow a tree. More rows leave less noise to fit, so they earn depth."""
         depth = self.max_depth or self.n_leaves
         if depth == "auto":
             triplings = sum(n_rows >= 10_000 * 3**times for times in range(1, 9))
             depth = int(self.n_leaves - 1).bit_length() + triplings
         if self.n_thresholds == "auto":
-            n_free, threshold_toll = 1 + n_rows // 10_000, float(TOLL)
+            n_free, threshold_toll = 1, float(TOLL)
         elif self.n_thresholds is None:
             n_free, threshold_toll = 1, 0.0
         else:
