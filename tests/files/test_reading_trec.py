@@ -1,10 +1,13 @@
 """TREC judgements and runs."""
 
 import gzip
+from math import log2
+from random import Random
 
 import pytest
 
 import ltr_demo as ltr
+from ltrlab.metrics.report import evaluate
 
 QRELS = "7 0 a 2\n7 0 b 1\n7 0 c 0\n7 0 z 3\n"
 RUN = "7 Q0 c 1 4 t\n7 Q0 a 2 3 t\n7 Q0 x 3 2 t\n7 Q0 b 4 1 t\n"
@@ -61,3 +64,21 @@ def test_several_runs_share_their_rows(write):
 def test_bad_files_are_refused(write, qrels, run, expected):
     with pytest.raises(ValueError, match=expected):
         ltr.read_trec(write(qrels), write(run))
+
+
+@pytest.mark.parametrize(("relevant_from", "ap"), [(1, (1 / 2 + 2 / 4) / 3), (2, 1 / 2 / 2)])
+def test_an_unretrieved_document_counts_only_in_the_ideal(write, relevant_from, ap):
+    found = ltr.read_trec(write(QRELS), write(RUN))
+    rows = found.labels, found.scores, found.qid
+    values = evaluate(*rows, like="trec_eval", relevant_from=relevant_from).values
+    ndcg = (2 / log2(3) + 1 / log2(5)) / (3 + 2 / log2(3) + 1 / 2)
+    assert (values["NDCG@10"], values["MAP"]) == pytest.approx((ndcg, ap))
+
+
+def test_lines_in_any_order_give_rows_sorted_by_query_and_document(write):
+    pairs = [(f"q{query}", f"d{doc}") for query in range(40) for doc in range(100)]
+    Random(0).shuffle(pairs)
+    run = "".join(f"{query} Q0 {doc} 0 {n} t\n" for n, (query, doc) in enumerate(pairs))
+    found = ltr.read_trec(write("".join(f"{q} 0 {d} 1\n" for q, d in pairs[:900])), write(run))
+    assert [*zip(found.qid, found.doc)] == sorted(pairs) == [pairs[int(n)] for n in found.scores]
+    assert found.labels.tolist() == (found.scores < 900).tolist()

@@ -58,7 +58,8 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
         n_rows += len(block.lines)
     line_blocks, labels, ids = zip(*columns)
     column = partial(on_lines, path, np.concatenate(line_blocks))
-    label_cells, notes = column("the label", labels), list[str]()
+    label_cells = column("the label", labels)
+    notes: list[str] = []
     found = label_cells.finite("a label", signed=False) if wanted.label else np.full(n_rows, np.nan)
     qid = _slate_ids(path, column("the slate id", ids), notes)
     own = range(0 if counts[0] else 1, np.flatnonzero(counts).max(initial=0) + 1)
@@ -114,10 +115,8 @@ def _parse(path: Path, is_read: NDArray[np.bool_], first_line: int, text: str) -
     halves = pc.split_pattern(pairs, ":", max_splits=1)
     refuse(np.diff(halves.offsets) != 2, malformed)
     keys, cells = (halves.values.take(np.arange(n, 2 * len(pairs), 2)) for n in (0, 1))
-    refuse(
-        ~np.asarray(pc.ascii_is_decimal(keys)) | (np.asarray(pc.binary_length(cells)) == 0),
-        malformed,
-    )
+    refuse(~np.asarray(pc.ascii_is_decimal(keys)), malformed)
+    refuse(np.asarray(pc.binary_length(cells)) == 0, malformed)
     numbers = np.asarray(keys.cast(pa.float64()))
     refuse(numbers > MAX_FEATURES, f"is past the limit of {MAX_FEATURES:,} on feature indices")
     indices = numbers.astype(np.int64)
@@ -178,11 +177,10 @@ def _differences(
             f"{path}: every row lacks feature {listed(lost)}, which the training data has; add it, "
             "or ignore it in training"
         )
-    unseen = map(str, np.setdiff1d(np.flatnonzero(shares), chosen))
+    known = {*map(str, chosen), *wanted.ignored}
+    unseen = [name for name in map(str, np.flatnonzero(shares)) if name not in known]
     found = {
-        "left out features that the training data lacks": [
-            n for n in unseen if n not in wanted.ignored
-        ],
+        "left out features that the training data lacks": unseen,
         "took as 0 features that only the training data has": [n for n in absent if expected[n]],
     }
     return [f"{what}: {listed(names)}" for what, names in found.items() if names]
