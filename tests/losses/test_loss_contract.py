@@ -1,5 +1,6 @@
 """A built-in loss answers as a reader's own does, and what a subclass overrides takes effect."""
 
+import sys
 from dataclasses import fields
 
 import numpy as np
@@ -9,7 +10,6 @@ from pytest import approx
 from samples import LEARNERS, LOSSES, ByGradeGap, each, learnable, ragged
 
 import ltr_demo as ltr
-from ltrlab.losses.bound import takes
 
 ROWS, TRAIN = ragged(12), learnable()
 BUILT_IN = {type(loss).__name__: loss for loss in LOSSES.values() if not hasattr(loss, "terms")}
@@ -125,3 +125,9 @@ def test_pair_weights_that_are_no_such_matrix_are_refused(matrix):
 def test_a_slate_with_too_many_pairs_is_refused_at_once(loss, message):
     with pytest.raises(ValueError, match=f"100,000 items.*{message}.*check qid"):
         loss.gradients(np.arange(100_000) % 2, np.zeros(100_000))
+
+
+def test_torch_loss_says_how_to_get_pytorch(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ModuleNotFoundError, match="pip install torch"):
+        ltr.torch_loss(ltr.Softmax())

@@ -121,9 +121,6 @@ class PairLoss(Loss):
         np.fill_diagonal(weighted := weights[:, None] * matrix, 0)  # no item outscores itself
         return weighted
 
-    def pair_batches(self, rows, rng):  # until the booster calls `pair_hessians`
-        return self.bind(rows.slates, rows.labels, rows.weights).batches(rows.scores, rng)
-
     def _slate_by_slate(self, rows: Rows) -> Bound:
         return BoundPairs(self, rows)
 
