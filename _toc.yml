@@ -31,4 +31,5 @@ parts:
     chapters:
       - file: book/library
       - file: book/command
+      - file: book/files
       - file: book/performance

@@ -79,7 +79,7 @@ def _explain(error: BaseException) -> dict[str, Any]:
     line, message = frames[-1].lineno if frames else None, str(error)
     if isinstance(error, SyntaxError) and error.filename == FILENAME:
         line, message = error.lineno, error.msg
-        lines = {line: (error.text or "").strip()}
+        lines = {line: linecache.getline(FILENAME, line or 0).strip()}
     text = [f"On line {number}: {source}" for number, source in lines.items()]
     text.append(f"{type(error).__name__}: {message}".removesuffix(": "))
     if isinstance(error, ModuleNotFoundError):

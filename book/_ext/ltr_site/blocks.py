@@ -20,7 +20,7 @@ autocapitalize="off" autocomplete="off" autocorrect="off">{code}</textarea></div
 <button type="button" class="stop" hidden>Stop</button>
 <button type="button" class="reset">Reset</button>
 <span class="tick" hidden>✓ Solved</span>
-<span class="hint">Edit, then Shift+Enter. Has np, textbook and check.</span>
+<span class="hint">Shift+Enter runs. np, textbook and check are imported.</span>
 </div>
 <div class="result" role="status">{output}</div>
 </div>"""
