@@ -1,7 +1,7 @@
 """`ltr-demo compare` and `ltr-demo evaluate`, on the inputs that users bring."""
 
 import io
-import json
+import os
 import subprocess
 import sys
 
@@ -18,35 +18,6 @@ DATA = ltr.simulate_ranking(24, 8, 3, noise=0.3)
 ROWS = pd.DataFrame(DATA.features, columns=DATA.feature_names).assign(
     qid=DATA.qid, label=DATA.labels
 )
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        assert main(arguments) == 0
-        printed = capsys.readouterr().out
-        return json.loads(printed) if "--json" in arguments else printed
-
-    return run
-
-
-@pytest.fixture
-def refusal(capsys):
-    def refusal(*arguments):
-        try:
-            code = main(arguments)
-        except SystemExit as stop:
-            code = stop.code
-        error = capsys.readouterr().err
-        assert code != 0 and error.count("\n") == 1
-        return error
-
-    return refusal
 
 
 def saved(table, name="data.csv"):
@@ -126,11 +97,16 @@ def test_evaluate_refuses_bad_rows(refusal, labels, scores, qid, said):
         ("evaluate data.csv --score x0 -k 0", "k=0"),
         ("evaluate data.csv --score x0 --like bing", "bing"),
         ("evaluate data.csv --score x0 --doc x1", "no effect"),
-        ("compare --test data.csv", "need a training FILE"),
+        ("compare --test data.csv", "--test needs a training FILE"),
         ("compare data.csv --folds 1", "2 or more"),
         ("compare data.csv --folds 3 --test data.csv", "no effect"),
         ("compare data.csv --seed -1", "--seed"),
         ("compare data.csv --ignore x9", "x9"),
+        ("compare data.csv --ignore x1 --keep x1", "both kept and ignored"),
+        ("compare data.csv --baseline x9", "x9"),
+        ("compare data.csv --examination 1;2", "numbers between commas"),
+        ("evaluate data.csv --score x0 --examination 1,0.5", "no effect"),
+        ("evaluate data.csv --qrels data.csv --score x0", "no effect with --qrels"),
         ("compare data.csv --plot data.csv", ".png"),
         ("compare data.csv --plot nowhere/gaps.png", "no folder"),
     ],
@@ -145,7 +121,13 @@ def test_compare_says_what_it_read_and_gives_a_verdict(run):
     assert f"{len(ROWS)} rows, 24 slates, 3 features" in printed
     for said in ["rows by label", "nothing to learn from", "title", "BCE learns label / 4"]:
         assert said in printed
-    for name in [*ltr.standard_rankers(4), "fit seconds", "best feature: 'x", "the highest NDCG"]:
+    for name in [
+        *ltr.standard_rankers(4),
+        "fit seconds",
+        "Trained on: x0, x1, x2",
+        "best feature: 'x",
+        "the highest NDCG",
+    ]:
         assert name in printed
 
 
@@ -222,3 +204,106 @@ def test_columns_that_follow_a_file_sorted_by_label_are_caught():
     data = ltr.read_ranking(saved(rows.assign(hotelId=7 * place, logged=1.7e9 + 3 * place)))
     assert "hotelId" not in data.feature_names
     assert "'logged', which gives the labels away" in data.notes[-1]
+
+
+RACES = ROWS.assign(label=ROWS.groupby("qid")["x0"].rank(method="first", ascending=False))
+QUICKLY = "--scorer", "linear", "--folds", "2", "--json"
+
+
+def test_places_stop_both_commands_until_the_good_end_is_given(run, refusal):
+    path = saved(RACES)
+    assert "--best lowest" in refusal("compare", path)
+    assert "--best lowest" in refusal("evaluate", path, "--score", "x0")
+    found = run("compare", path, "--best", "lowest", "--keep", "x0", *QUICKLY)
+    assert found["best_features"] == ["'x0', highest first"]
+    found = run("compare", path, "--best", "highest", *QUICKLY)
+    assert found["best_features"] == ["'x0', lowest first"]
+    found = run("evaluate", path, "--score", "x0", "--best", "lowest", "--json")
+    assert found["values"]["NDCG@10"] == approx(1)
+
+
+def test_a_leak_stops_compare_until_it_is_ignored_or_kept(run, refusal):
+    path = saved(ROWS.assign(revenue=9.5 * ROWS["label"]))
+    assert "given away by 'revenue'" in refusal("compare", path)
+    assert run("compare", path, "--ignore", "revenue", *QUICKLY)["features"] == ["x0", "x1", "x2"]
+    assert "revenue" in run("compare", path, "--keep", "revenue", *QUICKLY)["features"]
+
+
+def test_roles_and_categories_reach_the_comparison(run):
+    brand = np.where(ROWS.index % 2, "acme", "zenith")
+    path = saved(ROWS.assign(user_id=ROWS["qid"] // 2, brand=brand))
+    options = "--baseline", "x0", "--split-by", "user_id", "--categories", "brand"
+    found = run("compare", path, *options, *QUICKLY)
+    assert found["features"] == ["x1", "x2", "brand=acme", "brand=zenith"]
+    assert found["protocol"] == "2-fold cross-validation by 'user_id'"
+    assert (found["baseline"], found["rankers"]["x0"]["gap"]) == ("x0", 0)
+    above = {name for name, row in found["rankers"].items() if row["low"] > 0}
+    assert above == {better for better, worse in found["wins"] if worse == "x0"}
+
+
+def test_compare_splits_by_a_column_of_dates(run):
+    path = saved(ROWS.assign(day=[f"2024-02-{1 + slate:02}" for slate in ROWS["qid"]]))
+    assert "the latest 5 slates by 'day'" in run("compare", path, "--time", "day")
+
+
+def test_score_columns_are_compared_by_paired_intervals(run):
+    path = saved(ROWS.assign(oracle=ROWS["label"]))
+    found = run("evaluate", path, "--score", "x1", "--score", "oracle", "--json")
+    old = ltr.ndcg(DATA.labels, DATA.feature("x1"), DATA.qid, k=10, per_slate=True)
+    row = found["rankers"]["oracle"]
+    assert [row["gap"], row["low"], row["high"]] == approx(list(ltr.mean_interval(1 - old)))
+    assert (found["baseline"], found["wins"]) == ("x1", [["oracle", "x1"]])
+    assert found["runs"]["x1"]["NDCG@10"] == approx(old.mean())
+    assert run("evaluate", path, "--score", "oracle", "--baseline", "x1", "--json") == found
+    assert "It beats x1." in run("evaluate", path, "--score", "x1", "--score", "oracle")
+
+
+def test_a_trec_run_is_scored_as_trec_eval_does(run, tmp_path):
+    (tmp_path / "qrels").write_text("1 0 a 2\n1 0 b 1\n1 0 c 0\n1 0 z 3\n")
+    for name, docs in {"old": "caxb", "new": "zab"}.items():
+        lines = (f"1 Q0 {doc} {rank} {-rank} {name}\n" for rank, doc in enumerate(docs))
+        (tmp_path / name).write_text("".join(lines))
+    values = run("evaluate", "--qrels", "qrels", "old", "--json")["values"]
+    assert (values["NDCG@10"], values["MAP"]) == approx((0.3554, 1 / 3), abs=5e-5)
+    strict = run("evaluate", "--qrels", "qrels", "old", "--relevant-from", "2", "--json")
+    assert strict["values"]["MAP"] == 0.25
+    both = run("evaluate", "--qrels", "qrels", "old", "new", "--json")
+    assert both["runs"]["old"] == values
+    assert (both["runs"]["new"]["MAP"], both["wins"]) == (1, [])
+
+
+def test_a_letor_file_is_scored_with_a_file_of_scores(run, tmp_path):
+    (tmp_path / "test.txt").write_text("1 qid:1 1:0\n0 qid:1 1:0\n3 qid:1 1:0\n")
+    (tmp_path / "scores.txt").write_text("3\n2\n1\n")
+    found = run("evaluate", "test.txt", "scores.txt", "--json")
+    assert found["values"]["NDCG@10"] == approx(0.589705)
+    found = run("evaluate", "test.txt", "scores.txt", "--like", "letor", "--json")
+    assert found["values"]["MAP"] == approx((1 + 2 / 3) / 2)
+
+
+def test_a_plot_that_cannot_be_written_is_refused_before_the_file_is_read(refusal, monkeypatch):
+    def read_only(dir):  # file modes do not bind root
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("ltrlab.command.comparing.TemporaryFile", read_only)
+    assert "cannot write in ." in refusal("compare", "absent.csv", "--plot", "gaps.png")
+
+
+def in_a_process(*arguments, **options):
+    call = [sys.executable, "-X", "importtime", "-m", "ltr_demo", *arguments]
+    return subprocess.run(call, stderr=subprocess.PIPE, text=True, check=False, **options).stderr
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    errors = in_a_process("evaluate", scored([1, 0], [2, 1]), stdout=writing)
+    os.close(writing)
+    assert [line for line in errors.splitlines() if not line.startswith("import time:")] == []
+
+
+def test_evaluate_loads_no_compiler_and_no_model():
+    imports = in_a_process("evaluate", scored([1, 0], [2, 1]), stdout=subprocess.DEVNULL)
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "ltrlab.metrics.report" in loaded
+    assert not loaded & {"numba", "sklearn", "scipy", "matplotlib"}

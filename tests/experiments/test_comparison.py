@@ -36,7 +36,7 @@ class Spy(BaseEstimator):
 
 def spied_on(contestant, data, test=None, **options):
     def marked(rows):
-        return rows and ltr.RankingData(rows.qid[:, None], rows.labels, rows.qid, ("id",))
+        return rows and replace(rows, features=rows.qid[:, None], feature_names=("id",))
 
     Spy.log.clear()
     result = ltr.compare({"spy": contestant}, marked(data), marked(test), **options)
@@ -100,7 +100,7 @@ def test_calibration_is_judged_on_the_scale_that_the_loss_learnt(max_grade):
 def test_the_verdict_tells_ties_from_wins():
     verdict = ltr.compare({"bad": BAD, "one": GOOD, "twin": GOOD}, DATA).verdict()
     assert verdict.startswith("one has the highest NDCG@10")
-    assert "It ties with twin:" in verdict
+    assert "It cannot be told apart from twin." in verdict
     assert verdict.endswith("It beats bad. The baseline, bad, loses to one and twin.")
 
 
@@ -134,7 +134,7 @@ def test_the_standard_line_up_runs_on_five_slates_and_claims_nothing(scorer):
     [
         ({"data": learnable_data(3)}, "bring more slates"),
         ({"rankers": {"none": []}}, "at least one ranker"),
-        ({"test": DATA, "n_folds": 3}, "no effect with a test set"),
+        ({"test": replace(DATA, qid=DATA.qid + 1000), "n_folds": 3}, "no effect with a test set"),
         ({"test": replace(DATA, feature_names=("a", "b", "c"))}, "other features"),
         ({"n_folds": 1}, "n_folds=1"),
         ({"k": 0}, "k=0"),
@@ -143,3 +143,114 @@ def test_the_standard_line_up_runs_on_five_slates_and_claims_nothing(scorer):
 def test_refusals(arguments, message):
     with pytest.raises(ValueError, match=message):
         ltr.compare(**{"rankers": {"good": GOOD}, "data": DATA, **arguments})
+
+
+def test_table_gap_wins_and_verdict_read_the_same_intervals():
+    rankers = {"bad": BAD, "noise": NOISE, "random": ltr.RandomRanker(), "good": GOOD}
+    result = ltr.compare(rankers, DATA)
+    for baseline in rankers:
+        table = result.table(baseline)
+        for name in rankers:
+            gap = result.gap(name, baseline)
+            assert tuple(table.loc[name, ["gap", "low", "high"]]) == gap
+            assert gap.low == -result.gap(baseline, name).high
+            assert ((name, baseline) in result.wins()) == (gap.low > 0)
+    assert ("good", "noise") in result.wins()
+    assert not {("noise", "random"), ("random", "noise")} & set(result.wins())
+
+
+def test_pairs_chosen_beforehand_get_narrower_intervals_than_every_pair():
+    result = ltr.compare({"bad": BAD, "noise": NOISE, "good": GOOD}, DATA)
+    chosen, every = result.gaps([("good", "noise")])["good", "noise"], result.gap("good", "noise")
+    assert chosen.mean == every.mean
+    assert every.low < chosen.low < chosen.high < every.high
+
+
+def test_only_cross_validated_intervals_are_widened():
+    rankers, widths = {"noise": NOISE, "good": GOOD}, []
+    for test in (None, replace(DATA, qid=DATA.qid + 1000)):
+        _, low, high = ltr.compare(rankers, DATA, test).gap("good", "noise")
+        widths.append(high - low)
+    assert widths[0] == pytest.approx(1.2 * widths[1])
+
+
+def test_one_ranker_has_no_wins():
+    result = ltr.compare({"good": GOOD}, DATA)
+    assert result.wins() == []
+    assert result.table().loc["good", "gap"] == 0
+
+
+def carrying(**columns):
+    return replace(DATA, columns=columns)
+
+
+def test_a_baseline_column_competes_and_is_not_trained_on_unless_kept():
+    rankers = {"best feature": ltr.FeatureRanker()}
+    result = ltr.compare(rankers, DATA, baseline="good")
+    assert (result.baseline, result.features) == ("good", ("bad", "noise"))
+    assert result.scores["good"].tolist() == DATA.feature("good").tolist()
+    assert result.table().loc["good", "gap"] == 0
+    assert ltr.compare(rankers, DATA, baseline="good", keep="good").features == DATA.feature_names
+
+
+def test_a_user_stays_in_one_fold_and_counts_once_in_the_intervals():
+    data = carrying(user=DATA.qid % 12)
+    _, log = spied_on(Spy(patience=1), data, split_by="user", n_folds=3)
+    for first in range(0, len(log), 3):
+        users = [{slate % 12 for slate in slates} for _, slates in log[first : first + 3]]
+        assert sum(map(len, users)) == len(set().union(*users)) == 12
+    few = ltr.compare({"bad": BAD, "good": GOOD}, carrying(user=DATA.qid % 5), split_by="user")
+    assert few.wins() == []
+    assert "fewer than 6 groups of slates" in few.verdict()
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_split_by_time_tests_on_the_latest_days_whole(as_text):
+    day = 9 - DATA.qid // 7  # slates 0 to 6 come last, and 7 to 13 the day before
+    when = np.array([f"2024-03-{d:02}" for d in day]) if as_text else day
+    _, (*earlier, last) = spied_on(Spy(patience=1), carrying(day=when), time="day")
+    assert last == ("predict", set(range(14)))
+    assert set().union(*(slates for _, slates in earlier)) == set(range(14, 60))
+
+
+def test_by_time_and_by_user_no_tested_user_is_trained_on():
+    data = carrying(day=DATA.qid, user=DATA.qid % 30)
+    _, log = spied_on(Spy(), data, time="day", split_by="user")
+    assert log == [("fit", {*range(18), *range(30, 48)}), ("predict", set(range(48, 60)))]
+
+
+def test_the_datas_weights_are_trained_with_and_weigh_the_slates():
+    # The heavy slates want the feature high, and the many light ones want it low.
+    slate = np.repeat(np.arange(60), 2)
+    feature, heavy = np.tile([1.0, 0], 60), slate < 20
+    data = ltr.RankingData(feature[:, None], feature == heavy, slate, weights=1 + 9 * heavy)
+    rankers = {"linear": ltr.LinearRanker(), "best feature": ltr.FeatureRanker()}
+    result = ltr.compare(rankers, data, keep="x0")
+    expected = (200 + 40 / np.log2(3)) / 240
+    assert result.table()["NDCG@10"].tolist() == pytest.approx([expected] * 2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({}, {"baseline": "absent"}, "no column is named 'absent'"),
+        ({}, {"baseline": DATA.labels}, "must be a column's name"),
+        ({"old": DATA.qid * np.nan}, {"baseline": "old"}, "'old' needs a number in every row"),
+        ({"mine": DATA.qid}, {"baseline": "mine"}, "both a ranker and the baseline"),
+        ({}, {"keep": "absent"}, "cannot keep 'absent'"),
+        ({}, {"split_by": "noise"}, "two values in slate"),
+        ({"user": DATA.qid % 2}, {"split_by": "user"}, "'user' has 2 values"),
+        ({"day": DATA.qid * 0}, {"time": "day"}, "none is the latest"),
+        ({"day": np.full(len(DATA.qid), "3/4/24")}, {"time": "day"}, "a date such as"),
+        ({"day": DATA.qid}, {"time": "day", "n_folds": 3}, "no effect in a split by time"),
+        (
+            {"day": DATA.qid, "u": DATA.qid % 5},
+            {"time": "day", "split_by": "u"},
+            "nothing to train",
+        ),
+        ({}, {"examination": [1, 0.5]}, "no effect without positions"),
+    ],
+)
+def test_columns_that_cannot_play_their_role_are_refused(columns, options, message):
+    with pytest.raises(ValueError, match=message):
+        ltr.compare({"mine": GOOD}, carrying(**columns), **options)

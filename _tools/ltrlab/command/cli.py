@@ -2,11 +2,12 @@
 
 import argparse
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 OVERVIEW = """\
 examples:
@@ -18,15 +19,20 @@ COMPARE_EXAMPLES = """\
 examples:
   ltr-demo compare                            the book's MovieLens task
   ltr-demo compare train.txt --test test.txt
-  ltr-demo compare log.csv --qid request --label clicked --ignore position --plot gaps.png
+  ltr-demo compare sales.csv --baseline production_score --time day --plot gaps.png
+  ltr-demo compare log.csv --qid request --label clicked --position position \\
+      --baseline production_score
 """
 EVALUATE_EXAMPLES = """\
 examples:
-  ltr-demo evaluate scored.csv
   ltr-demo evaluate scored.csv -k 5 --like lightgbm
-  ltr-demo evaluate run.tsv --qid topic --label grade --score bm25 --json
+  ltr-demo evaluate scored.csv --score old --score new
+  ltr-demo evaluate test.txt predictions.txt --like letor
+  ltr-demo evaluate --qrels qrels.txt bm25.run reranked.run
 """
+LIBRARIES = ("lightgbm", "xgboost", "catboost", "sklearn", "trec_eval", "letor")
 GAINS = ("exponential", "linear")
+COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 
 
 class Parser(argparse.ArgumentParser):
@@ -44,36 +50,60 @@ def parser() -> Parser:
         own = commands.add_parser(
             name, help=about, description=about, epilog=examples, formatter_class=layout
         )
-        own.add_argument("--qid", metavar="COLUMN", help="a table's slate ids (default: qid)")
-        own.add_argument("--label", metavar="COLUMN", help="a table's labels (default: label)")
-        own.add_argument("-k", "--k", type=int, default=10, help="the cut-off (default: 10)")
-        own.add_argument("--gain", choices=GAINS, help="NDCG's gain: 2^y - 1 (the default) or y")
-        own.add_argument("--json", action="store_true", help="print one JSON object")
+        add_shared_options(own)
         return own
 
     about = "Train the baselines and every loss, and say which wins."
     add = command("compare", about, COMPARE_EXAMPLES).add_argument
-    add("file", nargs="?", type=Path, help="LETOR, SVMlight, CSV or TSV (default: MovieLens)")
+    add("file", nargs="?", type=Path, help="a LETOR file or a table (default: MovieLens)")
     add("--test", type=Path, metavar="FILE", help="score on this file, not by cross-validation")
-    add("--ignore", nargs="+", action="extend", default=[], metavar="COLUMN", help="not features")
+    add("--folds", type=int, metavar="N", help="default: 5; on large data, one held-out fifth")
+    add("--split-by", metavar="COLUMN", help="keep each of its values, such as a user, in one fold")
+    add("--time", metavar="COLUMN", help="score on the latest fifth of the slates")
+    add("--keep", **COLUMNS, help="train on these, though they look like a leak or have a role")
+    add("--categories", **COLUMNS, help="text or coded columns to use as features")
     add("--scorer", choices=("trees", "linear"), default="trees", help="default: trees")
-    add("--folds", type=int, help="default: 5; from 2,000 slates, one held-out fifth")
     add("--seed", type=int, default=0, help="seeds the split and the rankers (default: 0)")
-    add(
-        "--plot",
-        type=Path,
-        metavar="FILE",
-        help="write the forest plot to a new .png, .svg or .pdf",
-    )
+    add("--plot", type=Path, metavar="FILE", help="draw the gaps in a new .png, .svg or .pdf")
 
-    about = "Score a ranking by every metric that applies."
+    about = "Score rankings by every metric that applies, and compare them."
     add = command("evaluate", about, EVALUATE_EXAMPLES).add_argument
-    add("file", type=Path, help="a CSV or TSV table with slate ids, labels and scores")
-    add("--score", metavar="COLUMN", help="the scores (default: score)")
+    files = "a table of scored rows; or labelled rows, then files of one score a line; or TREC runs"
+    add("files", nargs="+", type=Path, metavar="FILE", help=files)
+    scores = "the scores (default: score); repeat it to compare columns"
+    add("--score", action="append", default=[], metavar="COLUMN", help=scores)
+    add("--qrels", type=Path, metavar="FILE", help="TREC judgements, by which to score the runs")
+    relevant = "the lowest label that binary metrics count (default: any above 0)"
+    add("--relevant-from", type=float, metavar="N", help=relevant)
     add("--doc", metavar="COLUMN", help="document ids, by which trec_eval breaks ties")
-    libraries = ("lightgbm", "xgboost", "catboost", "sklearn", "trec_eval")
-    add("--like", type=library_name, choices=libraries, help="give that library's numbers")
+    like = "give that library's numbers (default: ours; trec_eval with --qrels)"
+    add("--like", type=library_name, choices=LIBRARIES, help=like)
     return top
+
+
+def add_shared_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--qid", metavar="COLUMN", help="a table's slate ids (default: qid)")
+    add("--label", metavar="COLUMN", help="a table's labels (default: label)")
+    add("--best", choices=("lowest", "highest"), help="the good end, if the labels are places")
+    add("--ignore", **COLUMNS, help="columns to leave out")
+    add("--baseline", metavar="COLUMN", help="the scores to beat, such as production's")
+    add("-k", "--k", type=int, default=10, help="the cut-off (default: 10)")
+    add("--gain", choices=GAINS, help="NDCG's gain: 2^y - 1 (the default) or y")
+    add("--json", action="store_true", help="print one JSON object")
+    add = command.add_argument_group("click logs").add_argument
+    position = "where each row was shown (default: position, if the labels are 0 or 1)"
+    add("--position", metavar="COLUMN", help=position)
+    add("--shuffled", metavar="COLUMN", help="1 on requests that were shown in random order")
+    known = "the chance that each rank is examined (default: estimated)"
+    add("--examination", type=curve, metavar="1,0.6,...", help=known)
+
+
+def curve(typed: str) -> list[float]:
+    try:
+        return [float(chance) for chance in typed.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("give numbers between commas, as in 1,0.6,0.4") from None
 
 
 def library_name(typed: str) -> str:
@@ -85,14 +115,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # σ and Δ are in no legacy code page
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        from ltrlab.command import commands
-
         with warnings.catch_warnings(record=True) as raised:
-            getattr(commands, options.command or "tables")(options)
+            run(options)
+        sys.stdout.flush()  # or a closed pipe would be met only as Python exits
         for message in dict.fromkeys(str(warning.message) for warning in raised):
             print("ltr-demo: warning:", message, file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        sys.stdout = None
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
         return fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
@@ -103,6 +132,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.command == "compare":
+        from ltrlab.command.comparing import print_comparison
+
+        print_comparison(options)
+    elif options.command == "evaluate":
+        from ltrlab.command.evaluating import print_evaluation
+
+        print_evaluation(options)
+    else:
+        from ltrlab.chapter.tables import print_tables
+
+        print_tables()
 
 
 def fail(message: str) -> int:

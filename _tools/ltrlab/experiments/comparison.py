@@ -1,46 +1,62 @@
 """A fair comparison of rankers: the same slates, the same tuning, and intervals on the gaps."""
 
-import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
+from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import RankingData
-from ltrlab.core.options import check_count
-from ltrlab.core.progress import progress
 from ltrlab.core.slates import Slates, group
-from ltrlab.experiments.contestants import Contestant
-from ltrlab.experiments.splits import deal_slates
+from ltrlab.experiments.contestants import Contestant, Grids, checked_grids
+from ltrlab.experiments.folds import plan_folds
+from ltrlab.experiments.leaks import refuse_leaks
+from ltrlab.experiments.measures import (
+    LOGGED_ORDER,
+    WEIGHTS_NOTE,
+    as_production_ordered,
+    choose_measure,
+    mean_weights,
+)
+from ltrlab.experiments.roles import Roles, flags, numbers, refuse_places
 from ltrlab.experiments.standings import Standings
 from ltrlab.experiments.summary import LeakageWarning, shared_ids_note
+from ltrlab.experiments.training import train_in_folds
 from ltrlab.losses.base import Loss
 from ltrlab.metrics.calibration import calibration_error
-from ltrlab.metrics.ranking import Metric, auc, ndcg
+from ltrlab.metrics.ranking import auc
 from ltrlab.models.base import Ranker
-from ltrlab.models.baselines import FeatureRanker
-
-ENOUGH_SLATES = 2000  # from here on one fold is a large enough test, and a fifth of the work
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison(Standings):
-    """Every ranker's scores on slates that it never trained or tuned on.
+    """Every ranker's scores on slates that it never trained or tuned on, and who beats whom.
+
+    `gap`, `table`, `wins` and `verdict` read one set of intervals, which hold together over every
+    pair of rankers. Unless told, their baseline is `baseline`.
 
     Attributes:
+        measure: what the rankers are judged by, such as "NDCG@10".
+        baseline: the one given; or else a click log's "logged order", "best feature", or the first.
+        examination: a click log's curve and the assumption behind it; otherwise None.
         scores: one column a ranker, one row a test row.
         labels: the test rows' labels.
         slates: the test rows' slates.
         seconds: each ranker's time in `fit`, tuning included.
         protocol: how the data was split, in words.
+        features: the names of the features that were trained on.
         best_features: the features that any `FeatureRanker` picked in some fold.
+        notes: what was decided unasked.
+
+    Example:
+        >>> from ltr_demo import LinearRanker, RandomRanker, simulate_ranking
+        >>> rankers = {"random": RandomRanker(), "linear": LinearRanker()}
+        >>> result = compare(rankers, simulate_ranking(50))
+        >>> result.wins(), result.gap("linear", "random").is_tie
+        ([('linear', 'random')], False)
     """
 
     scores: pd.DataFrame
@@ -51,10 +67,17 @@ class Comparison(Standings):
     k: int
     gain: str
     calibration: dict[str, float]
+    features: tuple[str, ...]
     best_features: tuple[str, ...]
+    notes: tuple[str, ...]
 
     def table(self, baseline: str | None = None) -> pd.DataFrame:
-        """The measure, its gap to `baseline` with the interval, AUC and calibration error."""
+        """The measure, its `gap` to the baseline from `low` to `high`, AUC and calibration error.
+
+        A click log has neither of the last two, which position would bias.
+        """
+        if self.examination is not None:
+            return super().table(baseline)
         has_auc = self.slates.varies(self.slates.gather(np.sign(self.labels))).any()
         aucs = {
             name: auc(self.labels, scores, self.slates) if has_auc else np.nan
@@ -71,127 +94,127 @@ def compare(
     k: int = 10,
     gain: str = "exponential",
     n_folds: int | None = None,
+    baseline: str | None = None,
+    split_by: str | None = None,
+    time: str | None = None,
+    position: str | None = None,
+    shuffled: str | None = None,
+    examination: ArrayLike | None = None,
+    keep: str | Iterable[str] = (),
     random_state: int = 0,
 ) -> Comparison:
     """Train each ranker on the same slates, and score it on the same others.
 
     If any ranker has settings to choose among, or stops early, a fifth of the training slates is
-    set aside for that, and none of the rankers trains on it.
+    set aside for that, and none of the rankers trains on it. The data's `weights` are trained with,
+    and a slate counts for its rows' mean weight. Labels that look like finishing places are an
+    error, and so are features that give the labels away.
+
+    Columns are named as `data.column` finds them. One that is given a role is not trained on.
 
     Args:
-        rankers: by name, a ranker, or a list of its settings from which NDCG picks one.
+        rankers: by name, a ranker, or a list of its settings from which the measure picks one.
+            `LGBMRanker`, `XGBRanker` and `CatBoostRanker` are taken as they are.
         data: the slates to split, or to train on if `test` is given.
-        test: slates to score on.
-        k: NDCG's cut-off.
-        gain: NDCG's gain.
-        n_folds: cross-validate by slate. Unless told, 5 folds; from 2,000 slates, just one of them.
-        random_state: seeds the split.
+        test: slates to score on; none by default.
+        k: the measure's cut-off; 10 by default.
+        gain: NDCG's gain, "exponential" by default, or "linear".
+        n_folds: cross-validate by slate. By default 5 folds; from 2,000 slates, or a click log's
+            50,000, just one of them.
+        baseline: a column of scores to beat, such as production's, which joins under its own name.
+        split_by: a column, such as the user, whose values each stay in one fold. The intervals
+            then resample its values. By default each slate stands alone.
+        time: a column of numbers or ISO dates; the test is then the latest fifth of the slates.
+        position: a click log's column of places shown. Training and the measure are then corrected
+            for position. By default, a column named "position" if the labels are 0 or 1.
+        shuffled: a column that is 1 on a click log's requests that were shown in random order.
+        examination: a click log's chance that each rank is examined, from rank 1. By default it is
+            estimated, from the shuffled requests or with the baseline's scores.
+        keep: features to train on although they have a role, or look like a leak or a position.
+        random_state: seeds the split; 0 by default.
+
+    Example:
+        >>> from ltr_demo import LinearRanker, simulate_ranking
+        >>> result = compare({"new": LinearRanker()}, simulate_ranking(100, 9, 3), baseline="x2")
+        >>> result.features, result.wins()
+        (('x0', 'x1'), [('new', 'x2')])
     """
-    grids = _grids(rankers, data)
+    kept = (keep,) if isinstance(keep, str) else tuple(keep)
+    roles = Roles(baseline, position, shuffled, split_by, time, kept, examination)
+    roles, notes = roles.with_position_of(data)
+    data, test = _checked(data, test, roles)
+    grids = checked_grids(rankers, data)
     judged = data if test is None else test
-    metric = partial(ndcg, k=k, gain=gain)
-    metric(judged.labels, judged.labels, judged.qid)  # fail before the training
-    tuning = any(len(grid) > 1 or getattr(grid[0], "patience", None) for grid in grids.values())
-    number, folds, protocol = _plan(data, test, n_folds, random_state)
-    if test is not None and (note := shared_ids_note(test, data)):
-        warnings.warn(note, LeakageWarning, stacklevel=2)
-    scores = {name: np.zeros(len(judged.labels)) for name in grids}
-    seconds, scored = dict.fromkeys(grids, 0.0), np.zeros(len(judged.labels), bool)
-    picks: dict[str, None] = {}
-    for training, testing in progress(folds, "folds"):
-        # Every fifth of the training slates, in the order in which they were dealt.
-        checking = training & tuning & np.isin(number, np.unique(number[training])[::5])
-        train, validation = data.take(training & ~checking), data.take(checking)
-        held_out = data.take(testing) if test is None else test
-        for name in progress(grids, "rankers"):
-            started = time.perf_counter()
-            model = tune(grids[name], train, validation, metric)
-            seconds[name] += time.perf_counter() - started
-            if isinstance(model, FeatureRanker) and model.column is None:
-                way = "highest" if model.sign_ > 0 else "lowest"
-                picks[f"{data.feature_names[model.column_]!r}, {way} first"] = None
-            scores[name][testing] = model.predict(held_out.features)
-        scored |= testing
-        del train, validation, held_out  # a fold is as large as the data
-    table, labels = pd.DataFrame(scores)[scored].reset_index(drop=True), judged.labels[scored]
-    top = max(data.labels.max(), labels.max())
-    errors = {name: _calibration(grids[name][0], labels, table[name], top) for name in grids}
-    slates = group(judged.qid[scored], len(labels))
-    quality = pd.DataFrame({n: metric(labels, table[n], slates, per_slate=True) for n in grids})
+    given = _baseline_scores(judged, roles, grids)
+    plan = plan_folds(data, test, roles, n_folds, random_state)
+    measure = choose_measure(data, test, roles, k, gain, random_state)
+    trained = train_in_folds(grids, data, test, plan, measure)
+
+    tested = plan.tested
+    if shuffled is not None and baseline is None:
+        tested = as_production_ordered(tested, flags(judged, shuffled))
+    scores = pd.DataFrame(given | trained.scores)[tested].reset_index(drop=True)
+    rows = judged.take(tested)
+    slates = group(rows.qid, len(rows.labels))
+    top = max(data.labels.max(), rows.labels.max())
     return Comparison(
-        measure=f"NDCG@{k}", quality=quality,
-        baseline="best feature" if "best feature" in grids else next(iter(grids)),
-        widening=1.2 if len(folds) > 1 else 1.0, scores=table, labels=labels, slates=slates,
-        seconds=seconds, protocol=protocol, k=k, gain=gain, calibration=errors,
-        best_features=tuple(picks),
+        **measure.standings(rows, dict(scores.items()), slates),
+        baseline=next(name for name in (*given, "best feature", *grids) if name in scores),
+        weights=mean_weights(rows.weights, slates),
+        clusters=slates.gather(rows.column(split_by))[slates.starts[:-1]] if split_by else None,
+        widening=plan.widening, scores=scores, labels=rows.labels, slates=slates,
+        seconds=dict.fromkeys(given, 0.0) | trained.seconds, protocol=plan.protocol, k=k, gain=gain,
+        calibration={n: _calibration(grids.get(n), rows.labels, scores[n], top) for n in scores},
+        features=data.feature_names, best_features=trained.best_features,
+        notes=notes + _notes(rows, roles),
     )  # fmt: skip
 
 
-def tune(
-    grid: Sequence[Ranker], train: RankingData, validation: RankingData, metric: Metric
-) -> Ranker:
-    """Fit each setting on `train`, and keep the one that scores best on `validation`."""
-    fitted = []
-    for setting in grid:
-        extras: dict[str, Any] = {"metric": metric} if isinstance(setting, FeatureRanker) else {}
-        if getattr(setting, "patience", None):
-            extras = {"metric": metric, "validation": validation}
-        fitted.append(clone(setting).fit(train.features, train.labels, qid=train.qid, **extras))
-
-    def quality(model: Ranker) -> float:
-        return round(
-            metric(validation.labels, model.predict(validation.features), validation.qid), 9
-        )
-
-    return max(fitted, key=quality) if len(fitted) > 1 else fitted[0]
-
-
-def _grids(rankers: Mapping[str, Contestant], data: RankingData) -> dict[str, Sequence[Ranker]]:
-    """Each contestant as a list of settings, checked before any training."""
-    if not isinstance(rankers, Mapping):
-        raise ValueError("rankers must be a dict, from each ranker's name to the ranker")
-    grids = {name: one if isinstance(one, Sequence) else [one] for name, one in rankers.items()}
-    if not grids or not all(grids.values()):
-        raise ValueError("rankers must name at least one ranker, and no list may be empty")
-    has_gaps = np.isnan(data.features.sum(axis=0))
-    for name, grid in grids.items():
-        if not all(has_fit_parameter(ranker, "qid") for ranker in grid):
-            raise ValueError(
-                f"{name!r} is no ranker: it needs fit(features, labels, qid). To try a loss, pass "
-                "BoostedRanker(loss)"
-            )
-        if has_gaps.any() and not all(getattr(r, "takes_missing_values", True) for r in grid):
-            raise ValueError(
-                f"feature {data.feature_names[has_gaps.argmax()]!r} has missing values, which only "
-                "trees take; fill them in, or leave the feature out"
-            )
-    return grids
-
-
-def _plan(
-    data: RankingData, test: RankingData | None, n_folds: int | None, random_state: int
-) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]], str]:
-    """Each row's dealt slate number, the (training, testing) masks, and the plan in words."""
+def _checked(
+    data: RankingData, test: RankingData | None, roles: Roles
+) -> tuple[RankingData, RankingData | None]:
+    """Both sets without the features that have a role, if it is safe to learn from them."""
+    refuse_places(data)
     if test is not None:
-        if n_folds is not None:
-            raise ValueError("the number of folds has no effect with a test set; leave one out")
         if test.feature_names != data.feature_names:
             raise ValueError("the test set has other features; read it with like=<training data>")
-        everything = np.ones(len(data.labels), bool), np.ones(len(test.labels), bool)
-        return deal_slates(data, 2, random_state), [everything], "scored on the test set"
-    count = 5 if n_folds is None else n_folds
-    check_count("n_folds", count, least=2)
-    number = deal_slates(data, max(count, 4), random_state)
-    folds = [(number % count != fold, number % count == fold) for fold in range(count)]
-    if n_folds is None and number.max() + 1 >= ENOUGH_SLATES:
-        return number, folds[:1], "scored on a held-out fifth of the slates"
-    return number, folds, f"{count}-fold cross-validation by slate"
+        if (test.stated_best == "lowest") != (data.stated_best == "lowest"):
+            raise ValueError("only one set's labels were read as places; give both the same best")
+        if note := shared_ids_note(test, data):
+            warnings.warn(note, LeakageWarning, stacklevel=3)
+        test = roles.strip(test)
+    data = roles.strip(data)
+    refuse_leaks(data, roles.keep)
+    return data, test
 
 
-def _calibration(ranker: Ranker, labels: Floats, scores: pd.Series, top: float) -> float:
+def _baseline_scores(judged: RankingData, roles: Roles, grids: Grids) -> dict[str, Floats]:
+    """The contestant that needs no training: the baseline's column, or the order of the log."""
+    if roles.baseline is not None:
+        given = {roles.baseline: numbers(judged, roles.baseline)}
+    else:
+        given = {} if judged.positions is None else {LOGGED_ORDER: -judged.positions}
+    if clash := given.keys() & grids.keys():
+        raise ValueError(f"{clash.pop()!r} names both a ranker and the baseline; rename the ranker")
+    return given
+
+
+def _notes(rows: RankingData, roles: Roles) -> tuple[str, ...]:
+    notes = [] if rows.weights is None else [WEIGHTS_NOTE]
+    if rows.positions is not None and roles.baseline is None:
+        notes.append(
+            "the baseline is the logged order; if a column holds the scores that made that order, "
+            "name it as the baseline"
+        )
+    return tuple(notes)
+
+
+def _calibration(
+    grid: Sequence[Ranker] | None, labels: Floats, scores: pd.Series, top: float
+) -> float:
     """The error of reading raw scores as predictions of label / top; NaN for a baseline."""
-    if not hasattr(ranker, "loss"):
+    if grid is None or not hasattr(grid[0], "loss"):
         return np.nan
-    read = (ranker.loss or Loss()).expected_labels
+    read = (grid[0].loss or Loss()).expected_labels
     top = max(top, read(np.array([np.inf]), top)[0])  # its scale may pass the labels that occur
     return calibration_error(labels / top, read(scores.to_numpy(), top) / top)

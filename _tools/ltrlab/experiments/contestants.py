@@ -1,9 +1,14 @@
 """The standard line-up: baselines, and every loss on one scorer with one tuning grid."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+import numpy as np
+from sklearn.utils.validation import has_fit_parameter
+
+from ltrlab.core.dataset import RankingData
 from ltrlab.core.options import check_choice
+from ltrlab.experiments.other_libraries import as_ranker
 from ltrlab.losses.base import Loss
 from ltrlab.losses.lambdarank import LambdaRank
 from ltrlab.losses.listwise import Softmax
@@ -16,10 +21,20 @@ from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import LinearRanker
 
 Contestant = Ranker | Sequence[Ranker]  # several are one ranker's settings, to choose among
+Grids = dict[str, list[Ranker]]
 
 
 def every_loss(max_grade: float, gain: str = "exponential") -> dict[str, Loss]:
-    """The book's losses by name. Within slates BPR is RankNet, so the two share a place."""
+    """The book's losses by name. Within slates BPR is RankNet, so the two share a place.
+
+    Args:
+        max_grade: the top label; BCE learns the labels divided by it.
+        gain: LambdaRank's gain, "exponential" by default, or "linear".
+
+    Example:
+        >>> list(every_loss(max_grade=4))
+        ['SquaredError', 'BCE', 'RankNet/BPR', 'LambdaRank', 'YetiRank', 'Softmax']
+    """
     return {
         "SquaredError": SquaredError(),
         "BCE": BCE(max_grade),
@@ -46,10 +61,39 @@ def standard_rankers(
 
     Args:
         max_grade: the top label; BCE learns the labels divided by it.
-        scorer: "trees" or "linear".
-        gain: LambdaRank's gain, which should be the one that you judge by.
-        random_state: seeds the rankers.
+        scorer: "trees" by default, or "linear".
+        gain: LambdaRank's gain, best the one that you judge by; "exponential" by default.
+        random_state: seeds the rankers; 0 by default.
+
+    Example:
+        >>> list(standard_rankers(max_grade=4, scorer="linear"))[:3]
+        ['random', 'best feature', 'SquaredError']
     """
     losses = every_loss(max_grade, gain)
     grids = {name: tuning_grid(loss, scorer, random_state) for name, loss in losses.items()}
     return {"random": RandomRanker(), "best feature": FeatureRanker(), **grids}
+
+
+def checked_grids(rankers: Mapping[str, Contestant], data: RankingData) -> Grids:
+    """Each contestant as a list of settings, checked before any training."""
+    if not isinstance(rankers, Mapping):
+        raise ValueError("rankers must be a dict, from each ranker's name to the ranker")
+    grids = {
+        name: [as_ranker(setting) for setting in (one if isinstance(one, Sequence) else [one])]
+        for name, one in rankers.items()
+    }
+    if not grids or not all(grids.values()):
+        raise ValueError("rankers must name at least one ranker, and no list may be empty")
+    has_gaps = np.isnan(data.features.sum(axis=0))
+    for name, grid in grids.items():
+        if not all(has_fit_parameter(ranker, "qid") for ranker in grid):
+            raise ValueError(
+                f"{name!r} is no ranker: it needs fit(features, labels, qid). To try a loss, pass "
+                "BoostedRanker(loss)"
+            )
+        if has_gaps.any() and not all(getattr(r, "takes_missing_values", True) for r in grid):
+            raise ValueError(
+                f"feature {data.feature_names[has_gaps.argmax()]!r} has missing values, which only "
+                "trees take; fill them in, or leave the feature out"
+            )
+    return grids

@@ -52,7 +52,8 @@ def mean_interval(per_slate: ArrayLike, random_state: Seed = 0) -> Interval:
         >>> mean_interval([0.1, 0.3, 0.2, 0.2, 0.1, 0.3]).is_tie
         False
     """
-    return mean_intervals({"only": per_slate}, random_state)["only"]
+    found: dict[str, Interval] = mean_intervals({"only": per_slate}, random_state)
+    return found["only"]
 
 
 def mean_intervals(
@@ -117,8 +118,8 @@ def fewest_slates(n_intervals: int) -> int:
 
 def _largest_t(residual: Floats, weight: Floats, random_state: Seed) -> Floats:
     """For each resample of the rows, the most standard errors by which any mean has moved."""
-    # Sorted, so that the slates' order moves nothing.
-    order = np.lexsort(np.c_[weight, residual].astype(np.float32).T)
+    # Sorted, so that the order of the slates or of the columns moves nothing, nor do their signs.
+    order = np.lexsort(np.c_[weight, residual, np.abs(residual).sum(axis=1)].astype(np.float32).T)
     order = order[weight[order].any(axis=1)]
     r, w, n = residual[order], weight[order], len(order)
     terms = np.stack([r, w, r * r, r * w, w * w])

@@ -1,10 +1,12 @@
 """Rankers measured on the same slates: their gaps, who beats whom, and the verdict in words."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,10 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice
-from ltrlab.experiments.intervals import Interval, fewest_slates, mean_intervals
+from ltrlab.experiments.intervals import LEVEL, Interval, fewest_slates, mean_intervals
+
+if TYPE_CHECKING:
+    from ltrlab.experiments.clicks import Examination
 
 Pair = tuple[str, str]
 
@@ -30,7 +35,9 @@ class Standings:
         baseline: the ranker that gaps are measured from, unless another is asked for.
         weights: each slate's weight, if they differ.
         clusters: each slate's user or the like, if slates are not independent.
-        widening: what the intervals' widths are multiplied by, for slates that were cross-validated.
+        widening: multiplies the intervals' widths, where the slates were cross-validated.
+        examination: a click log's curve, and the assumption behind it.
+        sensitivities: how far each ranker's mean moves with each of that curve's errors.
     """
 
     measure: str
@@ -39,6 +46,8 @@ class Standings:
     weights: Floats | None = None
     clusters: NDArray[Any] | None = None
     widening: float = 1.0
+    examination: "Examination | None" = None
+    sensitivities: Mapping[str, Floats] = field(default_factory=dict)
 
     def per_slate(self, name: str) -> pd.Series:
         """One ranker's measure on each slate."""
@@ -59,27 +68,38 @@ class Standings:
         differences = {(a, b): (self.per_slate(a) - self.per_slate(b)).round(12) for a, b in pairs}
         if not differences:
             return {}
+        found: dict[Pair, Interval]
         found = mean_intervals(differences, weights=self.weights, clusters=self.clusters)
-        margins = {pair: self.widening * (gap.high - gap.mean) for pair, gap in found.items()}
-        return {
-            pair: Interval(mean, mean - margins[pair], mean + margins[pair])
-            for pair, (mean, _, _) in found.items()
-        }
+        reach = NormalDist().inv_cdf(1 - (1 - LEVEL) / 2 / len(found))  # Bonferroni's
+        for pair, (mean, _, high) in found.items():
+            ours, theirs = (self.sensitivities.get(name, 0) for name in pair)
+            from_curve = reach * float(np.linalg.norm(ours - theirs))
+            margin = math.hypot(self.widening * (high - mean), from_curve)
+            margin = margin if self._is_decisive else math.nan
+            found[pair] = Interval(mean, mean - margin, mean + margin)
+        return found
 
     def wins(self) -> list[Pair]:
         """Every (better, worse) pair whose interval lies above 0, from the leader down."""
         return [pair for pair in combinations(self._ranking, 2) if self.gap(*pair).low > 0]
 
     def table(self, baseline: str | None = None) -> pd.DataFrame:
-        """Each ranker's mean, and its `gap` to the baseline with an interval from `low` to `high`."""
+        """Each ranker's mean, and its `gap` to the baseline, bounded from `low` to `high`."""
         baseline = self._baseline(baseline)
         rows = {name: (mean, *self.gap(name, baseline)) for name, mean in self._means.items()}
         columns = [self.measure, "gap", "low", "high"]
         return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
     def verdict(self, baseline: str | None = None) -> str:
-        """Who leads, whom it beats or ties with, and who beats the baseline."""
+        """Who leads, whom it beats and whom not, and who beats the baseline."""
         baseline = self._baseline(baseline)
+        if self.examination is None:
+            return self._outcome(baseline)
+        if not self.examination.decisive:
+            return self.examination.assumption
+        return f"{self._outcome(baseline)} {self.examination.assumption}"
+
+    def _outcome(self, baseline: str) -> str:
         leader, *others = self._ranking
         said = f"{leader} has the highest {self.measure}, {self._means[leader]:.4f}."
         if not others:
@@ -89,17 +109,21 @@ class Standings:
             units = "scored slates" if self.clusters is None else "groups of slates"
             return f"{said} With fewer than {needed} {units} that is no evidence: test on more."
         wins = self.wins()
-        if tied := [name for name in others if (leader, name) not in wins]:
-            said += f" It ties with {in_words(tied)}: the interval of the gap includes 0."
+        if close := [name for name in others if (leader, name) not in wins]:
+            said += f" It cannot be told apart from {in_words(close)}."
         if beaten := [name for name in others if (leader, name) in wins]:
             said += f" It beats {in_words(beaten)}."
-        # A steadier ranker can beat a baseline that the leader only ties with.
+        # A steadier ranker can beat a baseline that the leader does not.
         above = [better for better, worse in wins if worse == baseline]
         if not above:
             said += f" Nothing is shown to beat the baseline, {baseline}."
         elif above != [leader]:
             said += f" The baseline, {baseline}, loses to {in_words(above)}."
         return said
+
+    @property
+    def _is_decisive(self) -> bool:
+        return self.examination is None or self.examination.decisive
 
     @cached_property
     def _means(self) -> dict[str, float]:

@@ -1,0 +1,99 @@
+"""Which columns describe the experiment, and so are not features."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ltrlab.core.dataset import LabelledRows, RankingData, ScoredData, names_like
+
+POSITION = "position"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The names of the columns that `compare` was given, and the click log's known curve."""
+
+    baseline: str | None = None
+    position: str | None = None
+    shuffled: str | None = None
+    split_by: str | None = None
+    time: str | None = None
+    keep: tuple[str, ...] = ()
+    examination: ArrayLike | None = None
+
+    def __post_init__(self) -> None:
+        for role, name in self._named().items():
+            if not isinstance(name, str):
+                raise ValueError(
+                    f"{role} must be a column's name; carry its values in "
+                    "RankingData(…, columns={name: values})"
+                )
+
+    def with_position_of(self, data: RankingData) -> tuple["Roles", tuple[str, ...]]:
+        """These roles, with the data's position column if none was named; and a note if so."""
+        if self.position is not None:
+            return self, ()
+        position, notes = find_position(data, [*self.keep, *self._named().values()])
+        return replace(self, position=position), notes
+
+    def strip(self, data: RankingData) -> RankingData:
+        """The data without the features that have a role, unless they are kept."""
+        for name in self.keep:
+            if not names_like(name, [*data.feature_names, *data.categories]):
+                raise ValueError(f"cannot keep {name!r}, which is not a feature; leave it out")
+        names = [name for name in self._named().values() if not names_like(name, self.keep)]
+        stripped = data.without(names)
+        if self.position is None:
+            return stripped
+        return replace(stripped, positions=numbers(data, self.position))
+
+    def _named(self) -> dict[str, str]:
+        roles = ("baseline", "position", "shuffled", "split_by", "time")
+        return {role: name for role in roles if (name := getattr(self, role)) is not None}
+
+
+def find_position(
+    rows: RankingData | ScoredData, taken: Iterable[str | None]
+) -> tuple[str | None, tuple[str, ...]]:
+    """A click log's column named "position", unless it is `taken` for another use; and a note."""
+    is_free = rows.has_column(POSITION) and not names_like(POSITION, filter(None, taken))
+    if not is_free or rows.positions is not None or not np.isin(rows.labels, (0, 1)).all():
+        return None, ()
+    note = (
+        "the labels are 0 or 1, so the column 'position' is taken as the place where each row was "
+        "shown; if it is something else, ignore it or keep it"
+    )
+    return POSITION, (note,)
+
+
+def numbers(rows: LabelledRows, name: str) -> NDArray[Any]:
+    """A column that must hold a finite number in every row."""
+    column = rows.column(name)
+    values = np.array(pd.to_numeric(column, errors="coerce"), float)
+    if (bad := ~np.isfinite(values)).any():
+        raise ValueError(
+            f"column {name!r} needs a number in every row, but has {column[bad.argmax()]} in slate "
+            f"{rows.qid[bad.argmax()]}; fill it in, or drop the row"
+        )
+    return values
+
+
+def flags(rows: LabelledRows, name: str) -> NDArray[np.bool_]:
+    """A column of 0 and 1, or of false and true."""
+    codes, values = pd.factorize(rows.column(name), use_na_sentinel=False)
+    words = [str(value).strip().lower().removesuffix(".0") for value in values]
+    if unknown := [word for word in words if word not in ("0", "1", "false", "true")]:
+        raise ValueError(f"column {name!r} must hold 0 or 1 in every row, but has {unknown[0]}")
+    return np.isin(words, ("1", "true"))[codes]
+
+
+def refuse_places(rows: LabelledRows) -> None:
+    if rows.may_be_places:
+        raise ValueError(
+            "the labels look like finishing places; say which end is good: --best lowest if 1 is "
+            "the winner, or else --best highest (in Python, best= or data.with_best)"
+        )

@@ -1,0 +1,79 @@
+"""Both commands on a simulated click log, whose production ranker a model can truly beat."""
+
+import pytest
+from pytest import approx
+
+import ltr_demo as ltr
+
+ITEMS = ltr.simulate_ranking(400, 8, 3, noise=0.3)
+LOG = ltr.clicks.simulate_log(ITEMS, 4000, production=-ITEMS.feature("x1"), n_shown=5)
+ROWS = LOG.to_frame().rename(columns={"request": "qid", "clicked": "label"})
+CURVE = ",".join(map(str, LOG.examination))
+COMPARE = "compare", "log.csv", "--scorer", "linear", "-k", "3"
+EVALUATE = "evaluate", "log.csv", "--score", "production_score", "--score", "truth"
+
+
+def save(rows):
+    rows.to_csv("log.csv", index=False)
+
+
+def test_compare_takes_the_position_unasked_and_finds_the_true_winners(run):
+    save(ROWS)
+    found = run(*COMPARE, "--baseline", "production_score", "--json")
+    assert (found["measure"], found["baseline"]) == ("IPS DCG@3", "production_score")
+    assert found["features"] == ["x0", "x1", "x2"]
+    assert "'position' is taken" in found["notes"][0]
+    assert found["examination"] == approx(LOG.examination, rel=0.25)
+    assert all([name, "production_score"] in found["wins"] for name in ltr.every_loss(1))
+    assert found["protocol"] == "5-fold cross-validation by slate"
+    assert "This assumes" in found["verdict"]
+
+
+@pytest.mark.parametrize("option", ["--ignore", "--keep"])
+def test_an_ignored_or_kept_position_corrects_nothing(run, option):
+    save(ROWS)
+    found = run(*COMPARE, option, "position", "--json")
+    assert found["measure"] == "NDCG@3"
+    assert ("position" in found["features"]) == (option == "--keep")
+
+
+def test_with_no_evidence_of_the_curve_no_win_is_claimed(run):
+    save(ROWS.drop(columns="production_score"))
+    found = run(*COMPARE, "--json")
+    assert (found["baseline"], found["wins"], found["examination"]) == ("logged order", [], None)
+    assert "random order" in found["verdict"]
+    assert ["BCE", "logged order"] in run(*COMPARE, "--examination", CURVE, "--json")["wins"]
+
+
+def test_a_test_file_shares_the_training_files_curve(run):
+    late = ROWS["qid"] >= 3000
+    save(ROWS[~late].rename(columns={"position": "slot"}))
+    ROWS[late].rename(columns={"position": "slot"}).to_csv("late.csv", index=False)
+    options = "--test", "late.csv", "--position", "slot", "--baseline", "production_score"
+    printed = run(*COMPARE, *options)
+    assert "examination from rank 1: 1.000" in printed
+    assert "scored on the test set" in printed
+    assert "Trained on: x0, x1, x2\n" in printed
+
+
+def test_evaluate_corrects_the_gap_between_two_columns(run):
+    save(ROWS.assign(truth=LOG.attractiveness, position=ROWS["position"] - 1))
+    true_gap = LOG.true_dcg(LOG.attractiveness) - LOG.true_dcg(LOG.production)
+    for options in [(), ("--examination", CURVE)]:
+        row = run(*EVALUATE, *options, "--json")["rankers"]["truth"]
+        assert 0 < row["low"] < true_gap < row["high"]
+    assert run(*EVALUATE, "--ignore", "position", "--json")["measure"] == "NDCG@10"
+    assert run(*EVALUATE, "--like", "lightgbm", "--json")["measure"] == "NDCG@10"
+
+
+def test_shuffled_requests_give_the_curve_and_are_not_counted_as_the_logged_order(run):
+    log = ltr.clicks.simulate_log(ITEMS, 4000, production="strong", n_shown=5, shuffled_share=0.5)
+    rows = log.to_frame().astype({"shuffled": bool})
+    save(rows)
+    options = "--qid", "request", "--label", "clicked", "--shuffled", "shuffled", "--json"
+    found = run("evaluate", "log.csv", "--score", "production_score", *options)
+    assert found["examination"] == approx(log.examination, rel=0.25)
+    assert (found["wins"], found["rankers"]["production_score"]["gap"]) == ([], 0)
+    found = run(*COMPARE, *options)
+    assert "shuffled requests" in found["verdict"]
+    assert "shuffled" not in found["features"]

@@ -1,0 +1,47 @@
+"""LightGBM's, XGBoost's and CatBoost's rankers enter `compare` as they are."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from catboost import CatBoostRanker
+from lightgbm import LGBMRanker, LGBMRegressor
+from samples import learnable_data
+from xgboost import XGBRanker
+
+import ltr_demo as ltr
+
+SORTED = learnable_data(120)
+MIXED = SORTED.take(np.random.default_rng(0).permutation(len(SORTED.qid)))
+DATA = replace(MIXED, qid=MIXED.qid.astype(str))
+LIBRARIES = {
+    "LightGBM": lambda **more: LGBMRanker(n_estimators=20, n_jobs=1, verbose=-1, **more),
+    "XGBoost": lambda **more: XGBRanker(n_estimators=20, n_jobs=1, **more),
+    "CatBoost": lambda **more: CatBoostRanker(iterations=20, thread_count=1, **more),
+}
+
+
+@pytest.mark.parametrize("settings", [{}, {"early_stopping_rounds": 3}])
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_it_learns_from_scattered_slates_quietly(library, settings, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    model = LIBRARIES[library](**settings)
+    before = model.get_params()
+    result = ltr.compare({"random": ltr.RandomRanker(), "theirs": model}, DATA, n_folds=2)
+    assert result.wins() == [("theirs", "random")]
+    assert model.get_params() == before
+    assert (capfd.readouterr().out, list(tmp_path.iterdir())) == ("", [])
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_it_trains_with_the_datas_weights(library):
+    slate = np.repeat(np.arange(300), 2)
+    feature, heavy = np.tile([1.0, 0], 300), slate < 100
+    data = ltr.RankingData(feature[:, None], feature == heavy, slate, weights=1 + 9 * heavy)
+    scores = ltr.compare({"theirs": LIBRARIES[library]()}, data, n_folds=2).scores["theirs"]
+    assert (scores.to_numpy()[::2] > scores.to_numpy()[1::2]).all()
+
+
+def test_a_regressor_is_no_ranker():
+    with pytest.raises(ValueError, match="is no ranker"):
+        ltr.compare({"theirs": LGBMRegressor()}, DATA)
