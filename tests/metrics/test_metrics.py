@@ -102,7 +102,7 @@ def test_other_tie_rules_pick_one_order(name, ties, k):
 
 
 @pytest.mark.parametrize("name", ["dcg", "ndcg", "precision", "recall"])
-@given(st.integers(0, 999), st.integers(1, 50), st.booleans(), st.booleans())
+@given(st.integers(0, 999), st.integers(1, 8) | st.integers(9, 50), st.booleans(), st.booleans())
 def test_the_compiled_count_gives_what_the_sort_and_the_textbook_do(name, seed, k, ties, whole):
     labels, scores, qid = ragged(8, ties=ties, seed=seed)
     labels = labels if whole else labels * np.cos(scores) ** 2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import kernel
+from ltrlab.core.threads import inner_kernel, kernel
 
 SHORT = 12  # up to here, setting up to compare in groups costs more than it saves
 RUN = 160  # up to here, n² comparisons without branches beat merging
@@ -39,7 +39,7 @@ def _sort_short(scores: Floats, start: int, end: int, order: Ints) -> None:
         order[np.uint64(place)] = i
 
 
-@kernel(no_cpython_wrapper=True)
+@inner_kernel
 def _sort_run(scores: Floats, start: int, n: int, order: Ints, keys: Floats, room: Ints) -> None:
     """The same, with a group of comparisons at a time."""
     beaten_by, taken = room, room[RUN:]
@@ -59,7 +59,7 @@ def _sort_run(scores: Floats, start: int, n: int, order: Ints, keys: Floats, roo
         taken[place] += 1
 
 
-@kernel(no_cpython_wrapper=True)
+@inner_kernel
 def _merge_runs(scores: Floats, order: Ints, width: int, old: Ints) -> None:
     """Merge each sorted run of `width` rows with the next."""
     for place in range(len(order)):

@@ -9,7 +9,7 @@ from ltrlab.metrics.places import Places
 from ltrlab.metrics.rows import Rows
 
 MANY_ROWS = 20_000  # below this, NumPy is done in milliseconds and nothing need be compiled
-MOST_RIVALS = 300  # a row, on average; past this, sorting beats counting
+MOST_RIVALS = 1000  # a row, on average; past this, sorting beats counting
 ROUNDING = 1e-13
 
 
@@ -48,11 +48,11 @@ def _counting_pays(rows: Rows, ties: str) -> bool:
 
 
 def _by_counting(rows: Rows, credit: Floats, discounts: Floats) -> tuple[Floats, Floats]:
-    from ltrlab.metrics.kernels import count_totals
+    from ltrlab.metrics.kernels import fill_totals
 
     slates = rows.slates
     reached = np.r_[0, discounts, np.zeros(slates.sizes.max() - len(discounts))].cumsum()
     found, best = np.empty(len(slates)), np.empty(len(slates))
-    columns = credit, rows.scores, slates.starts, reached, found, best
-    in_parallel(count_totals, len(slates), *columns, nanoseconds=8 * slates.n_rows)
+    columns = credit, rows.scores, slates.starts, reached, len(discounts), found, best
+    in_parallel(fill_totals, len(slates), *columns, nanoseconds=4 * slates.n_rows)
     return found, best
