@@ -14,7 +14,6 @@ import ltr_demo as ltr
 from ltrlab import textbook
 from ltrlab.metrics import totals
 
-
 METRICS = METRICS | {"precision": ltr.precision, "recall": ltr.recall}
 DEFINITIONS = {
     "dcg": textbook.dcg,

@@ -58,11 +58,6 @@ class Slates:
         """1, 2, 3, … along each slate."""
         return np.arange(1, self.n_rows + 1) - self.repeat(self.starts[:-1])
 
-    @cached_property
-    def gathered(self) -> "Slates":
-        """The same slates, for columns that have been gathered already."""
-        return self if self.order is None else Slates(self.ids, self.starts)
-
     def gather(self, column: NDArray[Any]) -> NDArray[Any]:
         return column if self.order is None else column[self.order]
 

@@ -42,6 +42,7 @@ LIBRARIES: dict[str, Options] = {
         "MAP": {**_LETOR, "divisor": "relevant", "k": None},
     },
 }
+ABOVE_HALF = {"relevant_from": float(np.nextafter(0.5, 1))}  # CatBoost's, for AP and MRR
 BINARY_ONLY = {"xgboost": "AP", "sklearn": "AUC"}  # the library refuses any other labels
 TOP_GRADE = {"lightgbm": 30, "xgboost": 31}  # that it takes with exponential gain
 

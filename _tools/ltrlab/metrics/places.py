@@ -15,6 +15,7 @@ from ltrlab.core.slates import Slates, tables
 from ltrlab.metrics.rows import Rows
 
 TIES = ("average", "first", "last", "worst")
+UNRANKED = 2**62
 DEEP = 3  # a slate this many times deeper than the cut-off is thinned out before it is sorted
 
 
@@ -26,31 +27,49 @@ def top_ranks(slates: Slates, k: int | None) -> Ints:
     return np.arange(1, min(k or longest, longest) + 1)
 
 
+def places(rows: Rows, depth: int, ties: str) -> "Places":
+    """The rows ranked down to `depth` or further. A report's metrics share one sort."""
+    check_choice("ties", ties, TIES)
+    if ties not in rows.ranked or rows.ranked[ties].depth < depth:
+        rows.ranked[ties] = Places(rows, depth, ties)
+    return rows.ranked[ties]
+
+
 class Places:
-    """At least the top `depth` places of each slate, and every row that ties with them.
+    """The top `depth` places of each slate or more, with every row that ties with them.
+
+    Unless `every_row`, most rows with the label 0 are then dropped, as they earn nothing.
 
     Attributes:
         slates: where each slate lies among the places.
         order: the row at each place.
         blocks: where each block of tied places lies.
-        ranks: each place's rank; `depth + 1` if it is deeper, or its row was not retrieved.
+        ranks: each place's rank; `UNRANKED` for a row that was not retrieved.
     """
 
-    def __init__(self, rows: Rows, depth: int, ties: str) -> None:
+    def __init__(self, rows: Rows, depth: int, ties: str, *, every_row: bool = False) -> None:
         check_choice("ties", ties, TIES)
-        self.slates, self.order = _contenders(rows, depth)
-        for at in tables(self.slates.starts[:-1], self.slates.sizes):
-            best_first = np.argsort(-rows.scores[self.order[at]], axis=1)
-            self.order[at] = self.order[best_first + at[:, :1]]
-        scores = rows.scores[self.order]
-        opens = np.append(True, scores[1:] != scores[:-1])
-        opens[self.slates.starts[:-1]] = True
-        tied = np.flatnonzero(~(opens & np.append(opens[1:], True)))
-        self.order[tied] = _break_ties(self.order[tied], opens[tied].cumsum(), rows.labels, ties)
-        retrieved = scores > -np.inf
-        firsts = np.flatnonzero(opens if ties == "average" else opens | retrieved)
-        self.blocks = Slates(firsts, np.append(firsts, len(scores)))
-        self.ranks = np.where(retrieved, np.minimum(self.slates.ranks, depth + 1), depth + 1)
+        slates, order = _contenders(rows, depth)
+        scores, firsts = rows.scores[order], slates.starts[:-1]
+        for at in tables(firsts, slates.sizes):
+            best_first = np.argsort(-scores[at], axis=1) + at[:, :1]
+            order[at], scores[at] = order[best_first], scores[best_first]
+        opens = np.append(True, scores[1:] != scores[:-1])  # whether a place opens a block
+        opens[firsts] = True
+        tied = ~(opens & np.append(opens[1:], True))
+        order[tied] = _break_ties(order[tied], opens[tied].cumsum(), rows.labels, ties)
+        if ties != "average":
+            opens |= scores > -np.inf
+        matters = tied | (rows.labels[order] > 0) | every_row
+        matters[firsts] = True
+        kept = np.flatnonzero(matters)
+        self.depth, self.order = depth, order[kept]
+        self.slates = Slates(slates.ids, np.searchsorted(kept, slates.starts))
+        self.ranks = np.where(
+            scores[kept] > -np.inf, kept - self.slates.repeat(firsts) + 1, UNRANKED
+        )
+        block_starts = np.flatnonzero(opens[kept])
+        self.blocks = Slates(block_starts, np.append(block_starts, len(kept)))
 
     def discounted(self, credit: Floats, discounts: Floats) -> Floats:
         """Σ credit × discount down each slate. Tied rows share their credit equally."""
@@ -98,9 +117,9 @@ class Places:
         return self.blocks.repeat(self.blocks.sum(values) / self.blocks.sizes)
 
     def _total(self, values: Floats, discounts: Floats) -> Floats:
-        terms = values * np.r_[0, discounts, 0][self.ranks]
+        terms = values * np.r_[0, discounts, 0].take(self.ranks, mode="clip")
         # Added one by one, so that places past the cut-off cannot move the last bit.
-        return np.bincount(self.slates.slate_of_row, terms)
+        return np.bincount(self.slates.slate_of_row, terms).astype(float, copy=False)
 
     @cached_property
     def _first_blocks(self) -> Ints:

@@ -30,7 +30,7 @@ from ltrlab.core.arrays import Floats, Ids
 from ltrlab.core.options import check_choice, check_number
 from ltrlab.core.slates import Slates, group
 from ltrlab.metrics.gains import discounts, gains, satisfaction
-from ltrlab.metrics.places import Places, top_ranks
+from ltrlab.metrics.places import Places, places, top_ranks
 from ltrlab.metrics.rows import Rows, SlateWeights, check_rows
 from ltrlab.metrics.totals import earned, earned_and_ideal, ideal
 
@@ -133,8 +133,8 @@ def precision(
     rows = check_rows(labels, scores, qid, weights, slate_weights)
     credit = rows.weigh(rows.relevant(relevant_from))
     found = earned(rows, credit, np.ones(len(top_ranks(rows.slates, k))), ties)
-    places = k or np.maximum(rows.slates.sum(np.isfinite(rows.scores).astype(float)), 1)
-    return rows.report(found, places * np.sign(rows.slates.sum(credit)), empty, per_slate)
+    size = k or np.maximum(rows.slates.sum(np.isfinite(rows.scores).astype(float)), 1)
+    return rows.report(found, size * np.sign(rows.slates.sum(credit)), empty, per_slate)
 
 
 def recall(
@@ -191,7 +191,7 @@ def average_precision(
     rows.refuse_cancelling_weights()
     ranks, relevant = top_ranks(rows.slates, k), rows.relevant(relevant_from)
     credit = rows.weigh(relevant)
-    totals = Places(rows, len(ranks), ties).precisions(relevant, credit, 1 / ranks)
+    totals = places(rows, len(ranks), ties).precisions(relevant, credit, 1 / ranks)
     if k and divisor == "reachable":
         return rows.report(totals, ideal(rows, credit, np.ones(len(ranks))), empty, per_slate)
     return rows.report(totals, rows.slates.sum(credit), empty, per_slate)
@@ -229,7 +229,7 @@ def auc(
     good, bad = rows.weigh(relevant), rows.weigh(1 - relevant)
     if rows.weights is not None:  # so that a heavy slate cannot drown the next in a running sum
         good /= slates.repeat(np.maximum(slates.sum(good), np.finfo(float).tiny))
-    right = Places(rows, int(slates.sizes.max()), ties).right_pairs(good, bad)
+    right = Places(rows, int(slates.sizes.max()), ties, every_row=True).right_pairs(good, bad)
     return rows.report(right, slates.sum(good) * slates.sum(bad), empty, per_slate)
 
 
@@ -314,5 +314,5 @@ def pfound(
 def _cascade(
     rows: Rows, chances: Floats, worth: Floats, ties: str, empty: str, per_slate: bool
 ) -> Any:
-    found = Places(rows, len(worth), ties).cascade(chances, worth)
+    found = places(rows, len(worth), ties).cascade(chances, worth)
     return rows.report(found, rows.slates.sum(chances) > 0, empty, per_slate)

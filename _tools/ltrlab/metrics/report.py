@@ -1,7 +1,7 @@
 """Every metric that applies at once, under our conventions or another library's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import signature
 from typing import Any
 
@@ -14,7 +14,14 @@ from ltrlab.core.checks import check_ids, check_same_order, refuse_rows
 from ltrlab.core.options import check_choice
 from ltrlab.core.slates import Slates
 from ltrlab.metrics import ranking
-from ltrlab.metrics.libraries import BINARY_ONLY, LIBRARIES, Options, as_stored, check_labels
+from ltrlab.metrics.libraries import (
+    ABOVE_HALF,
+    BINARY_ONLY,
+    LIBRARIES,
+    Options,
+    as_stored,
+    check_labels,
+)
 from ltrlab.metrics.rows import Rows, SlateWeights, check_rows, mean_over_slates
 
 METRICS: dict[str, Callable[..., Any]] = {
@@ -93,14 +100,15 @@ def evaluate(
     asked = {"gain": gain, "relevant_from": relevant_from}
     asked = {name: value for name, value in asked.items() if value is not None}
     values, conventions, per_slate = {}, {}, {}
+    unweighted = replace(rows, slate_weights=None)  # each slate's own value owes nothing to them
     for name, own in _applicable(rows, like, k, relevant_from).items():
         options = _settle(METRICS[name], {"k": k, **own, **asked})
         title = name if options.get("k") is None else f"{name}@{options['k']}"
         conventions[title] = options
         if options.get("pooled"):
-            values[title] = _measure(name, rows, like, options, slate_weights=rows.slate_weights)
+            values[title] = METRICS[name](rows, None, **options)
         else:
-            per_slate[title] = _measure(name, rows, like, options, per_slate=True).to_numpy()
+            per_slate[title] = METRICS[name](unweighted, None, **options, per_slate=True).to_numpy()
             values[title] = mean_over_slates(per_slate[title], rows.slate_weights)
     if relevant_from is not None and not any(
         "relevant_from" in used for used in conventions.values()
@@ -116,7 +124,7 @@ def _as_library(like: str, rows: Rows, gain: str | None) -> Rows:
     if rows.weights is not None:
         raise ValueError(f"{like} has no weights a row in its metrics; pass slate_weights")
     check_labels(like, rows.slates.scatter(rows.labels), gain)
-    return rows._replace(scores=as_stored(like, rows.scores))
+    return replace(rows, scores=as_stored(like, rows.scores))
 
 
 def _by_document(rows: Rows, doc: Ids) -> Rows:
@@ -130,7 +138,7 @@ def _by_document(rows: Rows, doc: Ids) -> Rows:
     repeated[order[1:]] = np.diff(cells[order]) == 0
     advice = "its slate already has that document; drop one"
     refuse_rows("doc", names, slates.scatter(repeated), advice)
-    return rows._replace(labels=rows.labels[order], scores=rows.scores[order])
+    return replace(rows, labels=rows.labels[order], scores=rows.scores[order])
 
 
 def _applicable(
@@ -153,6 +161,8 @@ def _applicable(
     if like in BINARY_ONLY and not (relevant_from or np.isin(rows.labels, (0, 1)).all()):
         left_out += [BINARY_ONLY[like]]
     chosen = ours if like is None else LIBRARIES[like]
+    if like == "catboost" and (rows.labels % 1).any():
+        chosen = chosen | {name: chosen[name] | ABOVE_HALF for name in ("AP", "MRR")}
     return {name: options for name, options in chosen.items() if name not in left_out}
 
 
@@ -163,12 +173,3 @@ def _settle(metric: Callable[..., Any], wanted: dict[str, Any]) -> dict[str, Any
         for name, parameter in signature(metric).parameters.items()
         if name in ALWAYS_STATED or name in wanted
     }
-
-
-def _measure(name: str, rows: Rows, like: str | None, options: dict[str, Any], **more: Any) -> Any:
-    labels, scores = rows.labels, np.ma.masked_array(rows.scores, rows.scores == -np.inf)
-    if like == "catboost" and name in ("AP", "MRR") and "relevant_from" not in options:
-        labels = (labels > 0.5).astype(float)  # CatBoost's own threshold
-    if rows.weights is not None:
-        more["weights"] = rows.weights
-    return METRICS[name](labels, scores, rows.slates.gathered, **options, **more)

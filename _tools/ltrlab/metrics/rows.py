@@ -1,7 +1,8 @@
 """The arguments that all metrics share, checked and laid out slate by slate."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,8 @@ SlateWeights = ArrayLike | Mapping[Any, float]
 EMPTY = {"skip": np.nan, "zero": 0.0, "one": 1.0}
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Rows:
     """Columns slate by slate. A row that was not retrieved has the score −∞."""
 
     slates: Slates
@@ -24,6 +26,7 @@ class Rows(NamedTuple):
     scores: Floats
     weights: Floats | None
     slate_weights: Floats | None
+    ranked: dict[str, Any] = field(default_factory=dict, init=False)  # sorts, by rule for ties
 
     def relevant(self, relevant_from: float | None) -> Floats:
         """1 or 0 a row."""
@@ -74,12 +77,15 @@ def mean_over_slates(values: Floats, slate_weights: Floats | None) -> float:
 
 
 def check_rows(
-    labels: ArrayLike,
+    labels: ArrayLike | Rows,
     scores: ArrayLike,
     qid: Ids | Slates | None,
     weights: ArrayLike | None = None,
     slate_weights: SlateWeights | None = None,
 ) -> Rows:
+    """The checked rows. A report, which has them already, passes them in the labels' place."""
+    if isinstance(labels, Rows):
+        return labels
     check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)
     check_same_order(scores=scores, slate_weights=slate_weights)
     if len(shape := _shape(labels)) == 2 and shape[1] > 1:

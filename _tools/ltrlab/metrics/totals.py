@@ -5,7 +5,7 @@ import numpy as np
 from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import tables
 from ltrlab.core.threads import in_parallel
-from ltrlab.metrics.places import Places
+from ltrlab.metrics.places import places
 from ltrlab.metrics.rows import Rows
 
 MANY_ROWS = 20_000  # below this, NumPy is done in milliseconds and nothing need be compiled
@@ -17,7 +17,7 @@ def earned(rows: Rows, credit: Floats, discounts: Floats, ties: str) -> Floats:
     """Each slate's total in the order of its scores."""
     if _counting_pays(rows, ties):
         return _by_counting(rows, credit, discounts)[0]
-    return Places(rows, len(discounts), ties).discounted(credit, discounts)
+    return places(rows, len(discounts), ties).discounted(credit, discounts)
 
 
 def ideal(rows: Rows, credit: Floats, discounts: Floats) -> Floats:
