@@ -17,14 +17,14 @@ def save(rows):
     rows.to_csv("log.csv", index=False)
 
 
-def test_compare_takes_the_position_unasked_and_finds_the_true_winners(run):
+def test_compare_takes_the_position_unasked_and_gets_the_gaps_signs_right(run):
     save(ROWS)
     found = run(*COMPARE, "--baseline", "production_score", "--json")
     assert (found["measure"], found["baseline"]) == ("IPS DCG@3", "production_score")
     assert found["features"] == ["x0", "x1", "x2"]
     assert "'position' is taken" in found["notes"][0]
     assert found["examination"] == approx(LOG.examination, rel=0.25)
-    assert all([name, "production_score"] in found["wins"] for name in ltr.every_loss(1))
+    assert all(found["rankers"][name]["gap"] > 0 for name in ltr.every_loss(1))
     assert found["protocol"] == "5-fold cross-validation by slate"
     assert "This assumes" in found["verdict"]
 

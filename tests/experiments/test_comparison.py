@@ -193,6 +193,14 @@ def test_a_baseline_column_competes_and_is_not_trained_on_unless_kept():
     assert ltr.compare(rankers, DATA, baseline="good", keep="good").features == DATA.feature_names
 
 
+def test_naming_the_baseline_narrows_the_gaps_to_it_at_the_cost_of_the_others():
+    rankers = {f"l2={l2}": ltr.LinearRanker(l2=l2) for l2 in (1, 10, 100, 1000, 10_000)}
+    named = ltr.compare(rankers, carrying(old=DATA.feature("noise")), baseline="old")
+    even = replace(named, challenged=False)
+    assert named.gap("l2=1", "old").low > even.gap("l2=1", "old").low
+    assert named.gap("l2=1", "l2=1000").low < even.gap("l2=1", "l2=1000").low
+
+
 def test_a_user_stays_in_one_fold_and_counts_once_in_the_intervals():
     data = carrying(user=DATA.qid % 12)
     _, log = spied_on(Spy(patience=1), data, split_by="user", n_folds=3)
@@ -201,7 +209,7 @@ def test_a_user_stays_in_one_fold_and_counts_once_in_the_intervals():
         assert sum(map(len, users)) == len(set().union(*users)) == 12
     few = ltr.compare({"bad": BAD, "good": GOOD}, carrying(user=DATA.qid % 5), split_by="user")
     assert few.wins() == []
-    assert "fewer than 6 groups of slates" in few.verdict()
+    assert "so few groups of slates" in few.verdict()
 
 
 @pytest.mark.parametrize("as_text", [False, True])

@@ -160,7 +160,7 @@ def compare(
     return Comparison(
         **measure.standings(rows, dict(scores.items()), slates),
         baseline=next(name for name in (*given, "best feature", *grids) if name in scores),
-        weights=mean_weights(rows.weights, slates),
+        challenged=bool(given), weights=mean_weights(rows.weights, slates),
         clusters=slates.gather(rows.column(split_by))[slates.starts[:-1]] if split_by else None,
         widening=plan.widening, scores=scores, labels=rows.labels, slates=slates,
         seconds=dict.fromkeys(given, 0.0) | trained.seconds, protocol=plan.protocol, k=k, gain=gain,

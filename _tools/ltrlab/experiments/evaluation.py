@@ -141,7 +141,7 @@ def _on_labels(reports: dict[str, Report], baseline: str | None) -> Evaluation:
     quality = pd.DataFrame({name: one.per_slate[measure] for name, one in reports.items()})
     return Evaluation(
         measure=measure, quality=quality, baseline=baseline or first, reports=reports,
-        weights=its_report.slate_weights,
+        challenged=baseline is not None, weights=its_report.slate_weights,
     )  # fmt: skip
 
 
@@ -178,4 +178,10 @@ def _on_clicks(
         is_shuffled = slates.sum(slates.gather(np.asarray(shuffled, float))) > 0
         quality[~as_production_ordered(np.ones(len(slates), bool), is_shuffled)] = np.nan
     first = LOGGED_ORDER if alone else baseline or next(iter(runs))
-    return Evaluation(**fields, baseline=first, weights=weights, reports=corrected)
+    return Evaluation(
+        **fields,
+        baseline=first,
+        challenged=baseline is not None,
+        weights=weights,
+        reports=corrected,
+    )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids, Seed
 from ltrlab.core.checks import check_ids, check_weights
+from ltrlab.core.options import check_number
 
 Name = TypeVar("Name", bound=Hashable)
 
@@ -60,6 +61,7 @@ def mean_intervals(
     per_slate: pd.DataFrame | Mapping[Name, ArrayLike],
     random_state: Seed = 0,
     *,
+    level: float = LEVEL,
     weights: ArrayLike | None = None,
     clusters: Ids | None = None,
 ) -> dict[Name, Interval]:
@@ -74,6 +76,7 @@ def mean_intervals(
             index. NaN marks a skipped slate. One column needs six slates and 28 need eleven; with
             fewer the bounds are NaN.
         random_state: seeds the resampling; 0 by default.
+        level: how often all the intervals should hold; 0.95 by default.
         weights: each slate's weight in the means; equal by default.
         clusters: an id for each slate, such as its user's. Slates that share one are resampled
             together. By default each slate stands alone.
@@ -85,6 +88,7 @@ def mean_intervals(
     """
     from scipy.special import stdtrit
 
+    check_number("level", level, most=1 - 10 / RESAMPLES)
     names, values = _checked(per_slate)
     weight = check_weights(weights, len(values))[:, None] * ~np.isnan(values)
     if not weight.any(axis=0).all():
@@ -98,12 +102,12 @@ def mean_intervals(
             pd.DataFrame(a).groupby(ids).sum().to_numpy() for a in (residual, weight)
         )
     counts = np.count_nonzero(weight, axis=0)
-    enough = counts >= fewest_slates(len(names))
+    enough = counts >= _fewest_slates(len(names), level)
     margins = np.full(len(names), np.nan)
     if enough.any():
         residual, weight, n = residual[:, enough], weight[:, enough], counts[enough]
-        student = stdtrit(n - 1, (1 + LEVEL) / 2) * np.sqrt(n / (n - 1))
-        reach = np.quantile(_largest_t(residual, weight, random_state), LEVEL)
+        student = stdtrit(n - 1, (1 + level) / 2) * np.sqrt(n / (n - 1))
+        reach = np.quantile(_largest_t(residual, weight, random_state), level)
         margins[enough] = np.maximum(reach, student) * np.sqrt(_exact_sums(residual**2))
     return {
         name: Interval(mean, mean - margin, mean + margin)
@@ -111,9 +115,9 @@ def mean_intervals(
     }
 
 
-def fewest_slates(n_intervals: int) -> int:
+def _fewest_slates(n_intervals: int, level: float) -> int:
     """On fewer slates than this, luck too often hands one of the comparisons every slate."""
-    return math.ceil(math.log2(2 * max(n_intervals, 1) / (1 - LEVEL)))
+    return math.ceil(math.log2(2 * n_intervals / (1 - level)))
 
 
 def _largest_t(residual: Floats, weight: Floats, random_state: Seed) -> Floats:

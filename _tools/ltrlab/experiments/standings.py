@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice
-from ltrlab.experiments.intervals import LEVEL, Interval, fewest_slates, mean_intervals
+from ltrlab.experiments.intervals import LEVEL, Interval, mean_intervals
 
 if TYPE_CHECKING:
     from ltrlab.experiments.clicks import Examination
 
 Pair = tuple[str, str]
+
+BASELINES_SHARE = 0.8  # of the 5% chance of a false claim, where the question is who beats it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +35,8 @@ class Standings:
         measure: what is measured, such as "NDCG@10".
         quality: the measure, with one column a ranker and one row a slate; NaN if it is skipped.
         baseline: the ranker that gaps are measured from, unless another is asked for.
+        challenged: whether the baseline was named as the one to beat. Gaps to it are then
+            narrower, and the others wider.
         weights: each slate's weight, if they differ.
         clusters: each slate's user or the like, if slates are not independent.
         widening: multiplies the intervals' widths, where the slates were cross-validated.
@@ -43,6 +47,7 @@ class Standings:
     measure: str
     quality: pd.DataFrame
     baseline: str
+    challenged: bool = False
     weights: Floats | None = None
     clusters: NDArray[Any] | None = None
     widening: float = 1.0
@@ -65,12 +70,18 @@ class Standings:
 
         They are narrower than `gap`'s, and honest only if the pairs were chosen before the results.
         """
+        return self._gaps(pairs, 1 - LEVEL)
+
+    def _gaps(self, pairs: Iterable[Pair], risk: float) -> dict[Pair, Interval]:
+        """Intervals of which any fails with the chance `risk`."""
         differences = {(a, b): (self.per_slate(a) - self.per_slate(b)).round(12) for a, b in pairs}
         if not differences:
             return {}
         found: dict[Pair, Interval]
-        found = mean_intervals(differences, weights=self.weights, clusters=self.clusters)
-        reach = NormalDist().inv_cdf(1 - (1 - LEVEL) / 2 / len(found))  # Bonferroni's
+        found = mean_intervals(
+            differences, level=1 - risk, weights=self.weights, clusters=self.clusters
+        )
+        reach = NormalDist().inv_cdf(1 - risk / 2 / len(found))  # Bonferroni's
         for pair, (mean, _, high) in found.items():
             ours, theirs = (self.sensitivities.get(name, 0) for name in pair)
             from_curve = reach * float(np.linalg.norm(ours - theirs))
@@ -104,10 +115,9 @@ class Standings:
         said = f"{leader} has the highest {self.measure}, {self._means[leader]:.4f}."
         if not others:
             return said
-        if np.isnan(self.gap(leader, others[0]).low):
-            needed = fewest_slates(len(self._every_gap) // 2)
+        if all(np.isnan(gap.low) for gap in self._every_gap.values()):
             units = "scored slates" if self.clusters is None else "groups of slates"
-            return f"{said} With fewer than {needed} {units} that is no evidence: test on more."
+            return f"{said} With so few {units} that is no evidence: test on more."
         wins = self.wins()
         if close := [name for name in others if (leader, name) not in wins]:
             said += f" It cannot be told apart from {in_words(close)}."
@@ -137,7 +147,14 @@ class Standings:
 
     @cached_property
     def _every_gap(self) -> dict[Pair, Interval]:
-        gaps = self.gaps(combinations(self.quality.columns, 2))
+        pairs = list(combinations(self.quality.columns, 2))
+        rest = [pair for pair in pairs if self.baseline not in pair]
+        if self.challenged and rest:
+            risk, main = 1 - LEVEL, [pair for pair in pairs if self.baseline in pair]
+            gaps = self._gaps(main, BASELINES_SHARE * risk)
+            gaps |= self._gaps(rest, (1 - BASELINES_SHARE) * risk)
+        else:
+            gaps = self.gaps(pairs)
         turned = {(b, a): Interval(-m, -high, -low) for (a, b), (m, low, high) in gaps.items()}
         return gaps | turned
 
