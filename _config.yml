@@ -45,6 +45,7 @@ sphinx:
     copybutton_prompt_text: '>>> |\.\.\. '
     copybutton_prompt_is_regexp: true
     html_context: {default_mode: auto}
+    templates_path: [book/_templates]
     html_static_path: [book/_static]
     html_css_files: [book.css, blocks.css, print.css]
     html_js_files: [arrival.js, printing.js, scrolling.js]

@@ -36,6 +36,10 @@ def leads_somewhere(link):
     return path.is_file() and (not url.fragment or unquote(url.fragment) in anchors(path))
 
 
+def open_folds(page):
+    page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
+
+
 def test_page(visit, name, subtests):
     page = visit(name)
 
@@ -74,7 +78,7 @@ def test_page(visit, name, subtests):
 
 def test_page_fits_a_phone(page, visit, name):
     page.set_viewport_size({"width": 375, "height": 700})
-    visit(name).locator("details").evaluate_all("folds => folds.forEach(f => f.open = true)")
+    open_folds(visit(name))
     # The theme lets the article scroll inside the page, so the page's own width is not enough.
     overflows = page.locator("html, .bd-article-container, article").evaluate_all(
         "boxes => boxes.map(box => box.scrollWidth - box.clientWidth)"
@@ -88,10 +92,10 @@ def test_page_fits_a_phone(page, visit, name):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 375)])
-def test_axe_finds_nothing_serious(page, visit, name, scheme, width):
+def test_axe_finds_nothing_serious(page, visit, server, name, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})
-    visit(name).locator("details").evaluate_all("folds => folds.forEach(f => f.open = true)")
+    open_folds(visit(name, server))
     page.wait_for_function(f"() => !({UNMARKED})")
     page.add_script_tag(path=AXE)
     violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
@@ -100,7 +104,7 @@ def test_axe_finds_nothing_serious(page, visit, name, scheme, width):
 
 
 def test_no_table_or_code_is_cut_off_on_a_laptop(page, visit, name):
-    visit(name).locator("details").evaluate_all("folds => folds.forEach(f => f.open = true)")
+    open_folds(visit(name))
     boxes = page.locator("article :is(pre, .table-box, .pst-scrollable-table-container, div.math)")
     for width in (1200, 1280, 1440):
         page.set_viewport_size({"width": width, "height": 800})
