@@ -32,4 +32,5 @@ parts:
       - file: book/library
       - file: book/command
       - file: book/files
+      - file: book/pytorch
       - file: book/performance

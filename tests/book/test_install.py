@@ -1,16 +1,27 @@
 """Installed outside the checkout, `ltr-demo` prints what the script prints inside it."""
 
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
+EXTRAS = ["IPython", "catboost", "lightgbm", "plotly", "torch", "xgboost"]
+USE_THE_LIBRARY = f"""
+import sys, ltr_demo, ltrlab.chapter.draw, ltrlab.command.cli
+for name in set(ltr_demo.__all__) - {{"torch_loss"}}:
+    getattr(ltr_demo, name)
+assert not sys.modules.keys() & {EXTRAS}
+print(ltr_demo)
+"""
 
 
 def run(*command, cwd):
@@ -63,7 +74,21 @@ def scripts(tmp_path):
 def test_the_command_prints_the_worked_tables(package, project, scripts, worked_tables):
     install = [scripts / "python", "-m", "pip", "install", "--ignore-installed", *OFFLINE]
     run(*install, package(project), cwd=scripts)
-    location = run(scripts / "python", "-c", "import ltr_demo; print(ltr_demo)", cwd=scripts)
+    location = run(scripts / "python", "-c", USE_THE_LIBRARY, cwd=scripts)
     assert "environment" in location
     assert worked_tables.strip()
     assert run(scripts / "ltr-demo", cwd=scripts) == worked_tables
+
+
+def test_the_package_depends_on_exactly_what_it_imports():
+    sources = "\n".join(path.read_text("utf-8") for path in ROOT.glob("_tools/ltrlab/**/*.py"))
+    statements = re.findall(
+        r"^ *(?:import (\w+)\S*(?: as \w+)?$|from (\w+)\S* import )", sources, re.M
+    )
+    modules = {"".join(each) for each in statements} - sys.stdlib_module_names
+    modules -= {"ltrlab", "llvmlite", *EXTRAS}  # Numba chooses its own llvmlite
+    providers = packages_distributions()
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"][
+        "dependencies"
+    ]
+    assert {providers[name][0] for name in modules} == {line.split(">")[0] for line in declared}

@@ -2,10 +2,11 @@
 
 import subprocess
 
-import numba
 from numba.core.registry import cpu_target
 from numpy.lib.introspect import opt_func_info
 from threadpoolctl import threadpool_info
+
+from ltrlab.core.threads import thread_count
 
 
 def test_numpy_runs_only_its_baseline_loops():
@@ -24,4 +25,4 @@ def test_glibc_sees_no_avx2_or_fma():
 
 
 def test_every_thread_pool_has_one_thread():
-    assert {numba.get_num_threads(), *(pool["num_threads"] for pool in threadpool_info())} == {1}
+    assert {thread_count(), *(pool["num_threads"] for pool in threadpool_info())} == {1}
