@@ -277,7 +277,7 @@ def test_a_letor_file_is_scored_with_a_file_of_scores(run, tmp_path):
     (tmp_path / "scores.txt").write_text("3\n2\n1\n")
     found = run("evaluate", "test.txt", "scores.txt", "--json")
     assert found["values"]["NDCG@10"] == approx(0.589705)
-    found = run("evaluate", "test.txt", "scores.txt", "--like", "letor", "--json")
+    found = run("evaluate", "test.txt", "--predictions", "scores.txt", "--like", "letor", "--json")
     assert found["values"]["MAP"] == approx((1 + 2 / 3) / 2)
 
 

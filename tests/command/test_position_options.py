@@ -77,3 +77,18 @@ def test_shuffled_requests_give_the_curve_and_are_not_counted_as_the_logged_orde
     found = run(*COMPARE, *options)
     assert "shuffled requests" in found["verdict"]
     assert "shuffled" not in found["features"]
+
+
+def test_a_position_of_another_kind_is_explained_or_left_alone(run, refusal):
+    rows = ROWS.head(300).assign(truth=0)
+    save(rows.assign(position=-2.5))
+    assert "ignore it or keep it" in refusal(*COMPARE)
+    assert "ignore it or keep it" in refusal(*EVALUATE)
+    assert run(*EVALUATE, "--keep", "position", "--json")["measure"] == "NDCG@10"
+    save(rows.assign(position="goalkeeper"))
+    assert run(*EVALUATE, "--json")["measure"] == "NDCG@10"
+
+
+def test_positions_are_no_baseline(refusal):
+    save(ROWS.head(300))
+    assert "holds positions, not scores" in refusal(*COMPARE, "--baseline", "position")

@@ -60,7 +60,6 @@ def parser() -> Parser:
     add("--folds", type=int, metavar="N", help="default: 5; on large data, one held-out fifth")
     add("--split-by", metavar="COLUMN", help="keep each of its values, such as a user, in one fold")
     add("--time", metavar="COLUMN", help="score on the latest fifth of the slates")
-    add("--keep", **COLUMNS, help="train on these, though they look like a leak or have a role")
     add("--categories", **COLUMNS, help="text or coded columns to use as features")
     add("--scorer", choices=("trees", "linear"), default="trees", help="default: trees")
     add("--seed", type=int, default=0, help="seeds the split and the rankers (default: 0)")
@@ -70,6 +69,7 @@ def parser() -> Parser:
     add = command("evaluate", about, EVALUATE_EXAMPLES).add_argument
     files = "a table of scored rows; or labelled rows, then files of one score a line; or TREC runs"
     add("files", nargs="+", type=Path, metavar="FILE", help=files)
+    add("--predictions", type=Path, metavar="FILE", help="one score a line, as a second FILE is")
     scores = "the scores (default: score); repeat it to compare columns"
     add("--score", action="append", default=[], metavar="COLUMN", help=scores)
     add("--qrels", type=Path, metavar="FILE", help="TREC judgements, by which to score the runs")
@@ -87,6 +87,7 @@ def add_shared_options(command: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="a table's labels (default: label)")
     add("--best", choices=("lowest", "highest"), help="the good end, if the labels are places")
     add("--ignore", **COLUMNS, help="columns to leave out")
+    add("--keep", **COLUMNS, help="ordinary columns, though they look like a leak or a position")
     add("--baseline", metavar="COLUMN", help="the scores to beat, such as production's")
     add("-k", "--k", type=int, default=10, help="the cut-off (default: 10)")
     add("--gain", choices=GAINS, help="NDCG's gain: 2^y - 1 (the default) or y")

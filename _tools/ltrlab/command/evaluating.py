@@ -15,25 +15,37 @@ from ltrlab.core.dataset import ScoredData, names_like
 from ltrlab.core.slates import group
 from ltrlab.experiments.evaluation import evaluate
 from ltrlab.experiments.measures import WEIGHTS_NOTE, mean_weights
-from ltrlab.experiments.roles import find_position, flags, numbers, refuse_places
+from ltrlab.experiments.roles import explained, find_position, flags, numbers, refuse_places
 from ltrlab.metrics.report import Report
 
-TABLE_OPTIONS = ("qid", "label", "score", "doc", "best", "ignore", "position", "shuffled")
+TABLE_OPTIONS = (
+    "qid",
+    "label",
+    "score",
+    "predictions",
+    "doc",
+    "best",
+    "ignore",
+    "keep",
+    "position",
+    "shuffled",
+)
 
 
 def print_evaluation(options: Namespace) -> None:
     rows = _read_trec(options) if options.qrels else _read_scores(options)
     alone = len(rows.runs) == 1 and rows.positions is None
-    found = evaluate(
-        rows.labels, rows.scores if alone else rows.runs, rows.qid, k=options.k, gain=options.gain,
-        like=options.like or (options.qrels and "trec_eval"),
-        doc=None if options.qrels else rows.doc,  # a run is read in the order of its ids
-        relevant_from=options.relevant_from,
-        slate_weights=mean_weights(rows.weights, group(rows.qid, len(rows.labels))),
-        baseline=next(iter(names_like(options.baseline or "", rows.runs)), options.baseline),
-        position=rows.positions, examination=options.examination,
-        shuffled=flags(rows, options.shuffled) if options.shuffled else None,
-    )  # fmt: skip
+    with explained(rows.notes):
+        found = evaluate(
+            rows.labels, rows.scores if alone else rows.runs, rows.qid, k=options.k,
+            gain=options.gain, like=options.like or (options.qrels and "trec_eval"),
+            doc=None if options.qrels else rows.doc,  # a run is read in the order of its ids
+            relevant_from=options.relevant_from,
+            slate_weights=mean_weights(rows.weights, group(rows.qid, len(rows.labels))),
+            baseline=next(iter(names_like(options.baseline or "", rows.runs)), options.baseline),
+            position=rows.positions, examination=options.examination,
+            shuffled=flags(rows, options.shuffled) if options.shuffled else None,
+        )  # fmt: skip
     reports = dict.fromkeys(rows.runs, found) if alone else found.reports
     if options.json:
         standings = {} if alone else standings_as_json(found, found.table())
@@ -57,7 +69,7 @@ def _read_trec(options: Namespace) -> ScoredData:
 def _read_scores(options: Namespace) -> ScoredData:
     from ltrlab.files.reading import read_scores
 
-    path, *predictions = options.files
+    path, *predictions = filter(None, [*options.files, options.predictions])
     by_doc = options.like == "trec_eval"
     if options.doc and not by_doc:
         raise ValueError("--doc has no effect without --like trec_eval; leave it out")
@@ -75,14 +87,15 @@ def _read_scores(options: Namespace) -> ScoredData:
     position, notes = options.position, rows.notes
     if position is None and options.like is None:  # no library corrects for position
         position, note = find_position(
-            rows, [*options.ignore, *rows.runs, options.label, options.qid]
+            rows, [*options.ignore, *options.keep, *rows.runs, options.label, options.qid]
         )
         notes += note
     if by_doc and rows.doc is None:
         notes += ("no document ids, so a tie goes to the later row; see --doc",)
     if rows.weights is not None:
         notes += (WEIGHTS_NOTE,)
-    positions = numbers(rows, position) if position else rows.positions
+    with explained(notes):
+        positions = numbers(rows, position) if position else rows.positions
     return replace(rows, positions=positions, notes=notes)
 
 

@@ -21,7 +21,7 @@ from ltrlab.experiments.measures import (
     choose_measure,
     mean_weights,
 )
-from ltrlab.experiments.roles import Roles, flags, numbers, refuse_places
+from ltrlab.experiments.roles import Roles, explained, flags, numbers, refuse_places
 from ltrlab.experiments.standings import Standings
 from ltrlab.experiments.summary import LeakageWarning, shared_ids_note
 from ltrlab.experiments.training import train_in_folds
@@ -142,12 +142,14 @@ def compare(
     kept = (keep,) if isinstance(keep, str) else tuple(keep)
     roles = Roles(baseline, position, shuffled, split_by, time, kept, examination)
     roles, notes = roles.with_position_of(data)
-    data, test = _checked(data, test, roles)
+    with explained(notes):
+        data, test = _checked(data, test, roles)
     grids = checked_grids(rankers, data)
     judged = data if test is None else test
     given = _baseline_scores(judged, roles, grids)
     plan = plan_folds(data, test, roles, n_folds, random_state)
-    measure = choose_measure(data, test, roles, k, gain, random_state)
+    with explained(notes):
+        measure = choose_measure(data, test, roles, k, gain, random_state)
     trained = train_in_folds(grids, data, test, plan, measure)
 
     tested = plan.tested

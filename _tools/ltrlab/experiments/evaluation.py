@@ -96,7 +96,9 @@ def evaluate(
     named = runs or {ALONE: scores}
     if baseline is not None:
         if runs is None:
-            raise ValueError("baseline has no effect on one ranking; give a dict of them by name")
+            raise ValueError(
+                "baseline has no effect on one ranking; give another to compare with it"
+            )
         check_choice("baseline", baseline, runs)
     if like is None and weights is None and any(map(np.ma.isMaskedArray, named.values())):
         like = "trec_eval"

@@ -1,6 +1,7 @@
 """Which columns describe the experiment, and so are not features."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from ltrlab.core.dataset import LabelledRows, RankingData, ScoredData, names_like
 
 POSITION = "position"
+POSITION_NOTE = (
+    "the labels are 0 or 1, so the column 'position' is taken as the place where each row was "
+    "shown; if it is something else, ignore it or keep it"
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,14 @@ class Roles:
 
     def with_position_of(self, data: RankingData) -> tuple["Roles", tuple[str, ...]]:
         """These roles, with the data's position column if none was named; and a note if so."""
-        if self.position is not None:
-            return self, ()
-        position, notes = find_position(data, [*self.keep, *self._named().values()])
+        position, notes = self.position, tuple[str, ...]()
+        if position is None:
+            position, notes = find_position(data, [*self.keep, *data.categories])
+        if position and self.baseline and names_like(position, [self.baseline]):
+            raise ValueError(
+                f"{position!r} holds positions, not scores; leave the baseline out, and the logged "
+                "order is the one to beat"
+            )
         return replace(self, position=position), notes
 
     def strip(self, data: RankingData) -> RankingData:
@@ -63,11 +73,18 @@ def find_position(
     is_free = rows.has_column(POSITION) and not names_like(POSITION, filter(None, taken))
     if not is_free or rows.positions is not None or not np.isin(rows.labels, (0, 1)).all():
         return None, ()
-    note = (
-        "the labels are 0 or 1, so the column 'position' is taken as the place where each row was "
-        "shown; if it is something else, ignore it or keep it"
-    )
-    return POSITION, (note,)
+    return (POSITION, (POSITION_NOTE,)) if rows.column(POSITION).dtype.kind in "iuf" else (None, ())
+
+
+@contextmanager
+def explained(notes: Collection[str]) -> Iterator[None]:
+    """Let an error about positions say that they were taken unasked, if the notes do."""
+    try:
+        yield
+    except ValueError as error:
+        if POSITION_NOTE in notes and POSITION in str(error).lower():
+            raise ValueError(f"{error}. Note that {POSITION_NOTE}") from None
+        raise
 
 
 def numbers(rows: LabelledRows, name: str) -> NDArray[Any]:

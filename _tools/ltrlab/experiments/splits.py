@@ -33,7 +33,18 @@ def deal_slates(data: RankingData, at_least: int, random_state: Seed) -> Ints:
 
 
 def slate_folds(data: RankingData, n_folds: int = 5, random_state: Seed = 0) -> Ints:
-    """Each row's fold, from 0 to `n_folds` − 1. The rows of a slate share one."""
+    """Each row's fold, from 0 to `n_folds` − 1. The rows of a slate share one.
+
+    Args:
+        data: the rows to split.
+        n_folds: how many folds; 5 by default.
+        random_state: seeds the split; 0 by default.
+
+    Example:
+        >>> from ltr_demo import simulate_ranking
+        >>> np.unique(slate_folds(simulate_ranking(30), n_folds=3)).tolist()
+        [0, 1, 2]
+    """
     check_count("n_folds", n_folds, least=2)
     return deal_slates(data, n_folds, random_state) % n_folds
 
@@ -41,7 +52,18 @@ def slate_folds(data: RankingData, n_folds: int = 5, random_state: Seed = 0) -> 
 def split_by_slate(
     data: Data, test_share: float = 0.3, random_state: Seed = 0
 ) -> tuple[Data, Data]:
-    """The data as (train, test), with about `test_share` of the slates in test."""
+    """The data as (train, test), with about `test_share` of the slates in test.
+
+    Args:
+        data: the rows to split.
+        test_share: 0.3 by default, and at most 0.9.
+        random_state: seeds the split; 0 by default.
+
+    Example:
+        >>> from ltr_demo import simulate_ranking
+        >>> [len(set(part.qid)) for part in split_by_slate(simulate_ranking(40), 0.25)]
+        [30, 10]
+    """
     check_number("test_share", test_share, most=0.9)
     number = deal_slates(data, 2, random_state)
     # A slate tests when the running share passes a whole number. Slate 0 always does and slate 1
