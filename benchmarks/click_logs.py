@@ -55,6 +55,20 @@ def as_probabilities(log: Log, rng: Rng) -> Log:
     return replace(log, production=sigmoid(log.production - 3))
 
 
+def rounded(log: Log, rng: Rng) -> Log:
+    """Nearly as many ties as the estimate accepts."""
+    step = np.quantile(np.abs(np.diff(log.production)), 0.42)
+    return replace(log, production=np.round(log.production / step))
+
+
+def trusting(log: Log, rng: Rng) -> Log:
+    """Users also click what they examine on trust, the more so the higher it stands."""
+    trusted = rng.random(len(log.labels)) < 0.2 / log.position * np.take(
+        log.examination, log.position - 1
+    )
+    return replace(log, labels=np.maximum(log.labels, trusted), examination=())
+
+
 def clicked_only(log: Log, rng: Rng) -> Log:
     return log.take(np.bincount(log.qid, log.labels)[log.qid] > 0)
 
@@ -65,6 +79,7 @@ class Condition(NamedTuple):
     options: dict[str, Any]
     given: tuple[str, ...] = ("scores", "features", "shuffled")
     alter: Callable[[Log, Rng], Log] = lambda log, rng: log
+    pooled: bool = False  # whether pages mix the items of all slates
 
 
 HIDDEN = {"hidden": 1.0}
@@ -74,13 +89,16 @@ CONDITIONS = {
     "5% shuffled, and the score": Condition(HIDDEN | {"shuffled_share": 0.05}),
     "score": Condition({}),
     "score, hidden signal": Condition(HIDDEN),
+    "score, hidden signal, one pool of items": Condition(HIDDEN, pooled=True),
     "score, offsets": Condition({"offset_sd": 2.0}),
     "score, offsets, hidden signal": Condition(HIDDEN | {"offset_sd": 2.0}),
     "score, offsets, no features": Condition({"offset_sd": 2.0}, ("scores",)),
+    "score, rounded": Condition(HIDDEN, alter=rounded),
     "score as a probability": Condition(HIDDEN, alter=as_probabilities),
     "score rescaled to 0–1 on each page": Condition(HIDDEN, alter=rescaled),
     "score, a fold after rank 4": Condition(HIDDEN, alter=with_fold),
     "score, clicked requests only": Condition(HIDDEN, alter=clicked_only),
+    "trust in the top ranks": Condition(HIDDEN, alter=trusting),
     "a click ends 30% of visits": Condition(HIDDEN, alter=leaving(0.3)),
     "a click ends 60% of visits": Condition(HIDDEN, alter=leaving(0.6)),
     "cascade": Condition(HIDDEN | {"users": "cascade"}),
@@ -139,11 +157,12 @@ def trials(names: list[str], repeats: int) -> pd.DataFrame:
     for number, (data, kind) in enumerate(product(real_sets(), ("weak", "strong"))):
         production = clicks.production_scores(data, kind)
         for name, steepness, repeat in product(names, STEEPNESS, range(repeats)):
-            options, given, alter = CONDITIONS[name]
+            options, given, alter, pooled = CONDITIONS[name]
+            items = replace(data, qid=np.zeros(len(data.qid))) if pooled else data
             seed = [number, list(CONDITIONS).index(name), STEEPNESS.index(steepness), repeat]
             rng = np.random.default_rng(seed)
             log = clicks.simulate_log(
-                data, production=production, steepness=steepness, random_state=rng, **options
+                items, production=production, steepness=steepness, random_state=rng, **options
             )
             cell = {"condition": name, "set": number, "steepness": steepness}
             rows.append(cell | judge(alter(log, rng), given, rng))
@@ -183,14 +202,18 @@ def growth() -> None:
         seconds, peak = time.process_time() - started, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         error = np.abs(found.curve / log.examination - 1).max()
-        print(f"{len(log.labels):>9,} rows: {seconds:.1f} s, {peak / 2**20:.0f} MB, {error:.0%} off")
+        print(
+            f"{len(log.labels):>9,} rows: {seconds:.1f} s, {peak / 2**20:.0f} MB, {error:.0%} off"
+        )
 
 
 def main(repeats: int = 1, words: tuple[str, ...] = ("",)) -> None:
     names = [name for name in CONDITIONS if any(word in name for word in words)]
     logs = trials(names, repeats)
     for key in ("condition", "steepness"):
-        print(logs.groupby(key, sort=False).apply(summary, include_groups=False).round(2).to_string())
+        print(
+            logs.groupby(key, sort=False).apply(summary, include_groups=False).round(2).to_string()
+        )
     print(summary(logs).round(3).to_string())
     growth()
 

@@ -16,13 +16,12 @@ from ltrlab.experiments.clicks.impressions import Impressions
 from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly
 from ltrlab.experiments.clicks.evidence import fit_with_production
 
-REPRODUCES = 0.95  # of neighbours in the order shown
 FEWEST_CLICKS, AMPLE_CLICKS = 20, 100
-CASCADE = 0.7  # of the clicks expected below another; with fewer, users are taken to leave
+CASCADE = 0.6  # of the clicks expected below another; with fewer, users are taken to leave
 
 POSITION_BASED = "This assumes that the chance of a look depends on the position alone"
 WHAT_TO_LOG = (
-    "Show a small share of requests in a random order and flag them, or log the production score "
+    "Show a small share of requests in a random order and flag them, or log the raw production score "
     "that ordered each page, or give a known examination curve."
 )
 
@@ -72,6 +71,7 @@ def estimate_examination(
     """
     log = Impressions.of(clicks, position, qid)
     columns, flags = _check_scores(scores, len(log.rows)), _check_shuffled(shuffled, log)
+    clues = _check_features(features, log)
     given = None if known is None else _check_curve(known, log)
     rng = np.random.default_rng(random_state)
     sample, in_random_order = log.sample(rng), log.where(flags)
@@ -83,8 +83,9 @@ def estimate_examination(
     name, lacking = _find_production(log.where(~flags), columns)
     if given is None and name is not None:
         others = [column for other, column in columns.items() if other != name]
-        clues = np.column_stack(others) if features is None and others else features
-        joint = fit_with_production(sample, columns[name], _check_features(clues, log), rng)
+        if clues is None and others:
+            clues = np.column_stack(others)
+        joint = fit_with_production(sample, columns[name], clues, rng)
 
     if given is not None:
         finding = _take_known(given, randomised)
@@ -143,20 +144,22 @@ def _find_production(log: Impressions, columns: dict[str, Floats]) -> tuple[str 
     if log.clicks.sum() < FEWEST_CLICKS:
         return None, "it has too few clicks"
     lacking = "no score reproduces the logged order"
-    for name in sorted(columns, key=lambda name: -log.agreement(columns[name])):
-        if log.agreement(columns[name]) < REPRODUCES:
-            break
-        if not log.restates_rank(columns[name]):
+    for name in sorted(columns, key=lambda name: np.sum(log.falls(columns[name]) <= 0)):
+        if not log.is_ordered_by(columns[name]):
+            continue
+        if log.restates_rank(columns[name]):
+            lacking = f"{name} says no more than the position does"
+        elif log.is_rescaled(columns[name]):
+            lacking = f"{name} has been rescaled on each page"
+        else:
             return name, ""
-        lacking = f"{name} says no more than the position does"
     return None, lacking
 
 
 def _doubt_shuffling(log: Impressions, columns: dict[str, Floats]) -> str:
     """Why the flagged requests cannot be taken as shuffled, if they cannot."""
-    luck = 2 / np.sqrt(max(len(log.neighbours()), 1))  # four standard errors
     for name, scores in columns.items():
-        if abs(log.agreement(scores) - 0.5) > luck + 0.01:
+        if log.leans_on(scores) and not log.restates_rank(scores):
             return f"The shuffled flag is not used, since those requests' order follows {name}."
     return ""
 

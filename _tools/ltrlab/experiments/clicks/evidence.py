@@ -17,7 +17,9 @@ from ltrlab.losses.pointwise import SquaredError
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import dot
 
-UNSEEN_TILT = 0.1  # of log θ for each tenfold rank: what no column of the log may account for
+# The bias to allow for in log θ at rank 10, where scores cannot be compared across requests and
+# where they can. They are set by the simulations in benchmarks/click_logs.py.
+UNSEEN_TILTS = (0.2, 0.1)
 
 
 def fit_curve(
@@ -73,15 +75,29 @@ def fit_with_production(
     """
     scores = production[log.rows]
     level = log.request_mean(scores)
-    evidence = [scores, *log.page_shape()]
-    page = [scores - level, level, np.sqrt(log.request_mean((scores - level) ** 2))]
+    evidence, page = (
+        [scores, *log.page_shape()],
+        [scores - level, level, log.request_spread(scores)],
+    )
     fit = first = fit_jointly(log, evidence, page)
+    theta = np.exp(first.log_curve.round(4))[log.ranks - 1]
+    counted = textbook.ips_clicks(log.clicks, theta, HEAVIEST)
     if features is not None:
-        theta = np.exp(first.log_curve.round(4))[log.ranks - 1]
-        counted = textbook.ips_clicks(log.clicks, theta, HEAVIEST)
         predicted = predict_clicks(features[log.rows], counted, rng)
         fit = fit_jointly(log, [*evidence, predicted], [*page, log.request_mean(predicted)])
-    tilt = UNSEEN_TILT * np.log10(np.arange(1, log.depth + 1))
+
+    # The fit cannot see its own bias, so its errors get two more.
+    tilt = np.interp(_comparability(scores, level, counted), (0, 1), UNSEEN_TILTS)
+    tilted = tilt * np.log10(np.arange(1, log.depth + 1))
     # If the features moved the curve, then what they lack might move it on by half as much.
     moved = (fit.log_curve - first.log_curve) / 2
-    return fit._replace(errors=np.column_stack([fit.errors, tilt, moved]))
+    return fit._replace(errors=np.column_stack([fit.errors, tilted, moved]))
+
+
+def _comparability(scores: Floats, level: Floats, counted: Floats) -> float:
+    """The clicks that a point of score brings between pages, over those it brings within one."""
+    between, within = (
+        part @ counted / (part @ part + 1e-9 * len(part) * scores.var())
+        for part in (level - level.mean(), scores - level)
+    )
+    return between / within if within > 0 else 0.0

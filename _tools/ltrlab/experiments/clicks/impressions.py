@@ -80,6 +80,10 @@ class Impressions:
         """For each row, the mean over its request."""
         return self.slates.repeat(self.slates.sum(values) / self.slates.sizes)
 
+    def request_spread(self, values: Floats) -> Floats:
+        """For each row, the standard deviation over its request."""
+        return np.sqrt(self.request_mean((values - self.request_mean(values)) ** 2))
+
     def page_shape(self) -> list[Floats]:
         """Each row's page, by length and depth: only some kinds of request reach the low ranks."""
         lengths = self.slates.repeat(self.slates.sizes)
@@ -89,19 +93,37 @@ class Impressions:
         """The rows that have a lower one after them on the same page."""
         return np.flatnonzero((np.diff(self.slates.ranks) > 0) & (np.diff(self.ranks) > 0))
 
-    def agreement(self, scores: Floats) -> float:
-        """The share of neighbours that the scores put in the order shown; a tie counts half."""
-        falls = -np.diff(scores[self.rows])[self.neighbours()]
-        return (1 + np.sign(falls).mean()) / 2 if len(falls) else 0.5
+    def falls(self, scores: Floats) -> Floats:
+        """How far the scores fall from each of the `neighbours` to the next row."""
+        return -np.diff(scores[self.rows])[self.neighbours()]
+
+    def is_ordered_by(self, scores: Floats) -> bool:
+        """Whether the scores give the order shown, but for a few swaps and some ties."""
+        falls = self.falls(scores)
+        return len(falls) > 0 and np.mean(falls < 0) <= 0.05 and np.mean(falls == 0) <= 0.3
+
+    def leans_on(self, scores: Floats) -> bool:
+        """Whether the order shown follows the scores, either way, more than a random one would."""
+        signs = np.sign(self.falls(scores))
+        return abs(signs.sum()) > 4 * np.sqrt(len(signs)) + 0.02 * len(signs)
 
     def restates_rank(self, scores: Floats) -> bool:
         """Whether the scores fall by the same steps on every page, as 1 / position does."""
-        upper = self.neighbours()
-        falls = pd.Series(np.diff(scores[self.rows])[upper]).abs()
+        upper, falls = self.neighbours(), pd.Series(self.falls(scores)).abs()
         lengths = self.slates.repeat(self.slates.sizes)
         usual = falls.groupby([self.ranks[upper], self.ranks[upper + 1], lengths[upper]])
         # Real scores' steps stray by about their own size.
         return (falls - usual.transform("median")).abs().sum() < 0.2 * falls.sum()
+
+    def is_rescaled(self, scores: Floats) -> bool:
+        """Whether the scores were stretched to one range, or to one spread, on every page."""
+        shown, firsts = scores[self.rows], self.slates.starts[:-1]
+        ranges = shown[firsts] - shown[self.slates.starts[1:] - 1]
+        for widths in (ranges, self.request_spread(shown)[firsts]):
+            usual = pd.Series(widths).groupby(self.slates.sizes).transform("median")
+            if np.abs(widths - usual).sum() < 0.02 * widths.sum():
+                return True
+        return False
 
     def clicks_below_clicks(self, chances: Floats) -> tuple[float, float]:
         """The clicks that lie below another, and how many there would be if `chances` held alone."""

@@ -101,8 +101,9 @@ class _ClickModel(NamedTuple):
             return np.bincount(self.slots, values, len(by_rank))
 
         gradient = np.r_[rank_sums(surprise) @ by_rank, by_row @ (slope * surprise)]
-        scaled = by_row * (slope * np.sqrt(chances))
-        across = np.array([rank_sums(row) for row in scaled * np.sqrt(chances)]) @ by_rank
+        root = np.sqrt(chances)
+        scaled = by_row * (slope * root)
+        across = np.array([rank_sums(row * root) for row in scaled]) @ by_rank
         within = by_rank.T * rank_sums(chances) @ by_rank
         return gradient, np.block([[within, across.T], [across, scaled @ scaled.T]])
 

@@ -24,6 +24,8 @@ LOGITS = (-2.0, 1.5)  # of attractiveness, at grade 0 and at the top grade: 0.12
 class SimulatedLog(RankingData):
     """One row an impression, in the order shown. `labels` are the clicks, and `qid` the requests.
 
+    It carries the columns "position", "production_score" and "shuffled", for `compare` to name.
+
     Attributes:
         position: the rank at which the item was shown, from 1.
         production: production's score.
@@ -37,6 +39,11 @@ class SimulatedLog(RankingData):
     shuffled: NDArray[np.bool_]
     attractiveness: Floats
     examination: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        logged = {"position": self.position, "production_score": self.production}
+        object.__setattr__(self, "columns", {**self.columns, **logged, "shuffled": self.shuffled})
+        super().__post_init__()
 
     def true_dcg(self, scores: ArrayLike, k: int = 10) -> float:
         """The mean DCG@k on attractiveness, which IPS DCG estimates. `k` is 10 unless told."""
