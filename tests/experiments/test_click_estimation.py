@@ -169,7 +169,7 @@ def test_a_cascade_is_noticed_whatever_the_evidence():
     log = simulate(3000, users="cascade", shuffled_share=0.2)
     clicked = log.take(np.bincount(log.qid, log.labels)[log.qid] > 0)
     for found in (
-        estimate(log, scores=log.production),
+        estimate(log.take(~log.shuffled), scores=log.production[~log.shuffled]),
         estimate(log, shuffled=log.shuffled),
         estimate(log, known=1 / np.arange(1, 11)),
         estimate(clicked, shuffled=clicked.shuffled),
