@@ -12,7 +12,7 @@ from samples import METRICS, by_slate, each, ragged, scored_rows
 
 import ltr_demo as ltr
 from ltrlab import textbook
-from ltrlab.metrics import totals
+from ltrlab.metrics import tied_cascade, totals
 
 METRICS = METRICS | {"precision": ltr.precision, "recall": ltr.recall}
 DEFINITIONS = {
@@ -130,6 +130,12 @@ def test_one_hit_in_a_huge_tie_is_equally_likely_at_every_rank():
     assert ltr.mrr(labels, scores) == approx(np.mean(1 / ranks))
     assert ltr.average_precision(labels, scores) == approx(np.mean(1 / ranks))
     assert ltr.ndcg(labels, scores) == approx(np.mean(1 / np.log2(1 + ranks)))
+
+
+def test_the_compiled_cascade_gives_what_python_does(monkeypatch):
+    interpreted = ltr.err(*ragged(), per_slate=True)
+    monkeypatch.setattr(tied_cascade, "MANY_STEPS", 0)
+    assert ltr.err(*ragged(), per_slate=True).equals(interpreted)
 
 
 def test_a_huge_tie_of_equal_grades_loses_nothing_to_the_early_stop():

@@ -87,9 +87,9 @@ def search(**options):
     return GridSearchCV(ltr.FeatureRanker(), {"column": [2, 0]}, cv=GroupKFold(2), **options)
 
 
-def test_a_search_without_routing_says_how_to_switch_it_on():
-    with pytest.raises(TypeError, match="enable_metadata_routing=True"):
-        search(error_score="raise").fit(FEATURES, LABELS, groups=QID, qid=QID)
+def test_a_search_without_routing_stops_and_says_how_to_switch_it_on():
+    with pytest.raises(ValueError, match="enable_metadata_routing=True"):
+        search().fit(FEATURES, LABELS, groups=QID, qid=QID)
 
 
 def test_a_routed_scorer_sees_the_slates():

@@ -4,7 +4,6 @@ Rows with equal scores form a block, and each total here is its exact mean over 
 the blocks allow.
 """
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.options import check_choice, check_count
 from ltrlab.core.slates import Slates, tables
 from ltrlab.metrics.rows import Rows
+from ltrlab.metrics.tied_cascade import stops_in_ties
 
 TIES = ("average", "first", "last", "worst")
 UNRANKED = 2**62
@@ -94,22 +94,14 @@ class Places:
         arrives = np.ones(len(stops))
         for at in tables(self.slates.starts[:-1], self.slates.sizes):
             arrives[at[:, 1:]] = np.cumprod(1 - stops[at[:, :-1]], axis=1)
-        for at in self._telling_ties(stops, arrives, len(discounts)):
-            stops[at] = _first_to_satisfy(stops[at], len(discounts))
-            arrives[at] = arrives[at[:, :1]]
+        blocks, firsts = self.blocks, self.blocks.starts[:-1]
+        reached = (arrives[firsts] > 0) & (self.ranks[firsts] <= len(discounts))
+        telling = reached & (blocks.sizes > 1) & (blocks.sum(stops) > 0)
+        if telling.any():
+            tied = blocks.repeat(telling)
+            stops[tied] = stops_in_ties(stops[tied], blocks.sizes[telling], len(discounts))
+            arrives = blocks.repeat(arrives[firsts])
         return self._total(arrives * stops, discounts)
-
-    def _telling_ties(self, chances: Floats, arrives: Floats, depth: int) -> Iterator[Ints]:
-        """Tables of the tied blocks that a user reaches and might stop in."""
-        tied = self.blocks.sizes > 1
-        firsts, sizes = self.blocks.starts[:-1][tied], self.blocks.sizes[tied]
-        hits = self.blocks.sum(np.sign(chances))[tied]
-        telling = (hits > 0) & (arrives[firsts] > 0) & (self.ranks[firsts] <= depth)
-        # Few hits need a deep table and many need many steps, so the two are kept apart.
-        _, magnitudes = np.frexp(hits)
-        for magnitude in np.unique(magnitudes[telling]):
-            alike = telling & (magnitudes == magnitude)
-            yield from tables(firsts[alike], sizes[alike])
 
     def _shared(self, values: Floats) -> Floats:
         if len(self.blocks) == len(values):
@@ -151,17 +143,3 @@ def _break_ties(tied: Ints, block: Ints, labels: Floats, ties: str) -> Ints:
     n_rows, sign = len(labels), -1 if ties == "last" else 1
     tied = sign * (np.sort(block * n_rows + sign * tied) - block * n_rows)
     return tied[np.lexsort((labels[tied], block))] if ties == "worst" else tied
-
-
-def _first_to_satisfy(chances: Floats, depth: int) -> Floats:
-    """For each row of chances in a random order, the chance that the t-th is the first success."""
-    chances = np.sort(chances, axis=1)
-    # Fewer than e⁻⁴⁰ of users read deeper, and stopping keeps a huge tie affordable.
-    depth = int(min(depth, chances.shape[1], 40 / max(chances.mean(axis=1).min(), 1e-300)))
-    looking, t = np.ones((len(chances), depth + 1)), np.arange(1, depth + 1)
-    for item in np.flatnonzero(chances.any(axis=0)):
-        drawn = np.minimum(t / (item + 1), 1)  # that this item is among t of those so far
-        looking[:, 1:] += drawn * ((1 - chances[:, item, None]) * looking[:, :-1] - looking[:, 1:])
-    stops = np.zeros(chances.shape)
-    stops[:, :depth] = -np.diff(looking, axis=1)
-    return stops

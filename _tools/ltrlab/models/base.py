@@ -45,10 +45,11 @@ class Ranker(Estimator):
     ) -> float:
         """The mean NDCG@10 of the predictions."""
         if qid is NOT_GIVEN:
-            raise TypeError(
-                "score needs qid. scikit-learn's searches pass it on only under "
-                "sklearn.set_config(enable_metadata_routing=True); without that every candidate "
-                "scores NaN, and the first one wins"
+            # A search turns a raised error into NaN and crowns its first candidate, but it stops
+            # at a score that is no number.
+            return TypeError(  # type: ignore[return-value]
+                "score needs qid, which scikit-learn's searches pass on only after "
+                "sklearn.set_config(enable_metadata_routing=True)"
             )
         if sample_weight is not None:
             raise ValueError("sample_weight has no effect on NDCG; leave it out")
