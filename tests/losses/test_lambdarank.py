@@ -1,7 +1,6 @@
 """LambdaRank's weights are what swapping two items does to the metric."""
 
 from functools import partial
-from itertools import permutations
 
 import numpy as np
 import pytest
@@ -26,13 +25,8 @@ def test_weights_equal_brute_force_swapping(target, rows):
     (loss, metric), (labels, scores, qid) = target, rows
     expected, found = np.zeros((2, len(qid), len(qid)))
     for slate in np.unique(qid[labels > 0]):
-        own = np.flatnonzero(qid == slate)
-        before = metric(labels[own], scores[own], ties="first")
-        for i, j in permutations(own, 2):
-            if labels[i] > labels[j]:
-                swapped = labels.copy()
-                swapped[[i, j]] = labels[[j, i]]
-                expected[i, j] = abs(metric(swapped[own], scores[own], ties="first") - before)
+        own = qid == slate
+        expected[np.ix_(own, own)] = ltr.textbook.swap_weights(metric, labels[own], scores[own])
     better, worse, weight = loss.pairs(labels, scores, qid)
     found[better, worse] = weight
     assert_allclose(found, expected, atol=1e-12)

@@ -93,6 +93,20 @@ def test_weights_and_noise_reach_an_override_that_asks_for_them():
     assert_allclose(Doubled().gradients(*ROWS, **keywords), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("loss", "name"),
+    [
+        (ltr.YetiRank(), "pair_weights"),
+        (ltr.YetiRank(), "slate_gradients"),
+        (ltr.ListMLE(), "slate_gradients"),
+    ],
+)
+def test_a_seed_reaches_the_noise_behind_a_two_argument_override(loss, name):
+    mine = subclassed(loss, **{name: lambda _, labels, scores: getattr(loss, name)(labels, scores)})
+    assert_allclose(mine.gradients(*ROWS, rng=5), loss.gradients(*ROWS, rng=5), atol=1e-12)
+    assert not np.allclose(mine.gradients(*ROWS), mine.gradients(*ROWS))
+
+
 def test_weights_are_refused_by_an_override_that_would_drop_them():
     with pytest.raises(ValueError, match="give slate_gradients a keyword `weights`"):
         Backwards().gradients(*ROWS, weights=1 + ROWS[0])

@@ -52,6 +52,12 @@ def test_longer_slates(loss, ties):
     assert_same_numbers(loss, *ragged(6, (20, 30) if by_swapping else (30, 300), ties=ties))
 
 
+@each("loss", SINGLE)
+def test_scores_so_far_apart_that_their_odds_underflow(loss):
+    labels, scores, qid = ragged(2, (40, 40))
+    assert_same_numbers(loss, labels, scores + 800 * (np.arange(80) % 3), qid)
+
+
 @each("loss", PAIR_LOSSES)
 @given(scored_rows())
 def test_listed_pairs(loss, rows):

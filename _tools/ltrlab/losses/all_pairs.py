@@ -76,7 +76,8 @@ class BoundAllPairs(BoundPairs):
             discounts,
         )  # fmt: skip
         self.rules = rules._replace(truncation=depth)
-        self.nanoseconds = int(slates.sizes[paired] @ (10 + slates.sizes[paired].clip(0, depth)))
+        sizes = slates.sizes[paired]
+        self.nanoseconds = int(sizes @ (12 + np.minimum(sizes, 2 * depth) // 3))
 
     def value(self, scores: Floats, rng: Seed) -> float:
         from ltrlab.losses.pair_kernels import fill_values

@@ -13,7 +13,7 @@ from ltrlab.losses.bound import Bound, BoundSum, Derivatives, Rows
 from ltrlab.textbook import sigmoid
 
 FEW_ROWS = 100  # up to here, one call is answered from the formulas, and compiles nothing
-FORMULAS = ("slate_value", "slate_gradients", "pair_weights", "draw_noise")
+FORMULAS = ("slate_value", "slate_gradients", "pair_weights", "slope", "draw_noise")
 
 
 class Loss:

@@ -1,6 +1,7 @@
 """A loss bound to its rows, so that only the scores change from call to call."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints, Seed
 from ltrlab.core.slates import Slates
+from ltrlab.losses.noise import generator, lend
 
 if TYPE_CHECKING:
     from ltrlab.losses.base import Loss
@@ -55,8 +57,7 @@ class Bound:
     ) -> Iterator[tuple[slice, Any]]:
         """Each slate's slice, and the method's answer on copies that it is free to overwrite."""
         slates, labels, weights = self.rows
-        noise = {"rng": np.random.default_rng(rng)} if takes(method, "rng") else {}
-        weighted = takes(method, "weights")
+        call, weighted = seeded(method, rng), takes(method, "weights")
         if not weighted and (weights != 1).any():
             raise ValueError(
                 f"{type(self.loss).__name__} does not say what row weights mean; leave them out, "
@@ -64,7 +65,7 @@ class Bound:
             )
         for at in slates:
             own = {"weights": weights[at].copy()} if weighted else {}
-            yield at, method(labels[at].copy(), scores[at].copy(), **own, **noise)
+            yield at, call(labels[at].copy(), scores[at].copy(), **own)
 
 
 class BoundSum(Bound):
@@ -74,17 +75,24 @@ class BoundSum(Bound):
         self.terms = terms
 
     def value(self, scores: Floats, rng: Seed) -> float:
-        rng = np.random.default_rng(rng)
+        rng = generator(rng)
         return sum(factor * term.value(scores, rng) for factor, term in self.terms)
 
     def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
-        rng = np.random.default_rng(rng)
+        rng = generator(rng)
         gradient, hessian = np.zeros_like(scores), np.zeros_like(scores)
         for factor, term in self.terms:
             first, second = term.gradients(scores, rng)
             gradient += factor * first
             hessian += factor * second
         return gradient, hessian
+
+
+def seeded(method: Callable[..., Any], rng: Seed) -> Callable[..., Any]:
+    """The method, drawing any noise from `rng`, whether or not it takes that keyword."""
+    if takes(method, "rng"):
+        return partial(method, rng=generator(rng))
+    return partial(lend, generator(rng), method)
 
 
 def takes(method: Callable[..., Any], keyword: str) -> bool:

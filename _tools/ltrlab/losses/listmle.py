@@ -10,6 +10,7 @@ from ltrlab.core.ordering import best_first
 from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import Loss, as_slate, slate_weight
 from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.noise import generator
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,14 @@ class ListMLE(Loss):
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
     ) -> float:
         y, s, w = as_slate(labels, scores, weights)
-        order = textbook.label_order(y, np.random.default_rng(rng))
+        order = textbook.label_order(y, generator(rng))
         return slate_weight(y, w) * textbook.list_mle_loss(order, s)
 
     def slate_gradients(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
     ) -> Derivatives:
         y, s, w = as_slate(labels, scores, weights)
-        order, weight = textbook.label_order(y, np.random.default_rng(rng)), slate_weight(y, w)
+        order, weight = textbook.label_order(y, generator(rng)), slate_weight(y, w)
         gradient = textbook.list_mle_gradients(order, s)
         return weight * gradient, weight * textbook.list_mle_hessians(order, s)
 
@@ -66,7 +67,7 @@ class _BoundListMLE(Bound):
     def _terms_and_derivatives(self, scores: Floats, rng: Seed) -> Floats:
         from ltrlab.losses.list_kernels import fill_list_mle
 
-        shaken = self.levels - np.random.default_rng(rng).random(len(scores))
+        shaken = self.levels - generator(rng).random(len(scores))
         out = np.empty((3, len(scores)))
         arguments = self.starts, best_first(shaken, self.starts), scores, *out
         in_parallel(fill_list_mle, len(self.starts) - 1, *arguments, nanoseconds=15 * len(scores))

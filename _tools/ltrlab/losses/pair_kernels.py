@@ -7,10 +7,11 @@ import numpy as np
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import kernel
 from ltrlab.losses.all_pairs import Graded, Rules, Weighting
-from ltrlab.losses.kernel_parts import FAINT, helper, index, shares
+from ltrlab.losses.kernel_parts import FAINT, helper, index, plain_shares, shares
 from ltrlab.losses.pairs import Pairs
 
 EQUAL, NDCG, AP, ERR, LAMBDALOSS = map(int, Weighting)
+LONG = 16  # pairs; from here on, working out several at once repays a second loop
 
 
 class Slate(NamedTuple):
@@ -90,6 +91,49 @@ def pair_weight(
     return weight / (0.01 + abs(room.score[i] - room.score[j])) if by_gap else weight
 
 
+@helper
+def add_pairs(
+    i: int,
+    start: int,
+    n: int,
+    graded: Graded,
+    rules: Rules,
+    by_gap: bool,
+    room: Slate,
+    terms: Floats,
+    sums: Floats,
+) -> float:
+    """Add to `sums` both derivatives, in aΔ, of the pairs that i should win; return their slope."""
+    slope_i, curve_i = 0.0, 0.0
+    worse = worse_than(i, start, n, graded, rules, room)
+    usual = rules.weighting <= NDCG and not rules.hinge and room.odds[i] > FAINT
+    if usual and worse.start + LONG <= n:
+        # The same sums as below. With no other case, look-up or running total, the loop vectorises.
+        plain = Rules(EQUAL if rules.weighting == EQUAL else NDCG, 1.0, 0, False, False, False)
+        for j in worse:
+            weight = pair_weight(i, j, start, graded, plain, by_gap, room)
+            right, wrong = plain_shares(room.odds[i], room.odds[j])
+            terms[0, j], terms[1, j] = weight * wrong, weight * wrong * right
+        for j in worse:
+            slope, curve = terms[0, j], terms[1, j]
+            slope_i, curve_i = slope_i + slope, curve_i + curve
+            sums[j, 0], sums[j, 1] = sums[j, 0] + slope, sums[j, 1] + curve
+    else:
+        for at in worse:
+            j = index(room.partners[at])
+            weight = pair_weight(i, j, start, graded, rules, by_gap, room)
+            margin = room.score[i] - room.score[j]
+            if rules.hinge:
+                slope, curve = weight * (margin < 1), weight
+            else:
+                right, wrong = shares(room.odds[i], room.odds[j], rules.shape * margin)
+                slope, curve = weight * wrong, weight * wrong * right
+            slope_i, curve_i = slope_i + slope, curve_i + curve
+            sums[j, 0], sums[j, 1] = sums[j, 0] + slope, sums[j, 1] + curve
+    sums[i, 0], sums[i, 1] = sums[i, 0] - slope_i, sums[i, 1] + curve_i
+    return slope_i
+
+
 @kernel
 def fill_derivatives(
     first: int,
@@ -104,7 +148,7 @@ def fill_derivatives(
 ) -> None:
     """Fill in each row's gradient and Hessian, and the factor by which each slate's are damped."""
     room, a = make_room(len(graded.discount)), rules.shape
-    sums = np.empty((len(graded.discount), 2))
+    sums, terms = np.empty((len(graded.discount), 2)), np.empty((2, len(graded.discount)))
     for slate in range(first, last):
         start, stop = graded.starts[slate], graded.stops[slate]
         n, total = stop - start, 0.0
@@ -112,20 +156,7 @@ def fill_derivatives(
         for i in range(index(n)):
             sums[i, 0] = sums[i, 1] = 0.0
         for i in range(index(n)):
-            slope_i, curve_i = 0.0, 0.0
-            for at in worse_than(i, start, n, graded, rules, room):
-                j = index(room.partners[at])
-                weight = pair_weight(i, j, start, graded, rules, by_gap, room)
-                margin = room.score[i] - room.score[j]
-                if rules.hinge:
-                    slope, curve = weight * (margin < 1), weight
-                else:
-                    right, wrong = shares(room.odds[i], room.odds[j], a * margin)
-                    slope, curve = weight * wrong, weight * wrong * right
-                slope_i, curve_i = slope_i + slope, curve_i + curve
-                sums[j, 0], sums[j, 1] = sums[j, 0] + slope, sums[j, 1] + curve
-            sums[i, 0], sums[i, 1] = sums[i, 0] - slope_i, sums[i, 1] + curve_i
-            total += 2 * a * slope_i
+            total += 2 * a * add_pairs(i, start, n, graded, rules, by_gap, room, terms, sums)
         factor = np.log1p(total) / np.log(2.0) / total if rules.damp and total > 1e-300 else 1.0
         for row in range(index(start), index(stop)):
             i = index(graded.item_of_row[row])
@@ -171,7 +202,7 @@ def list_pairs(
         by_gap = arrange(start, stop, graded, rules, scores, order, room)
         for i in range(index(item), index(stop - start)):
             if count + stop - start > len(out.weight):
-                return slate, np.int64(i), count
+                return slate, int(np.int64(i)), count
             for at in worse_than(i, start, stop - start, graded, rules, room):
                 j = index(room.partners[at])
                 out.better[count] = order[start + room.rank[i]]

@@ -11,7 +11,8 @@ from ltrlab.core.arrays import Floats, Ids, Ints, Seed
 from ltrlab.core.scored import check_scored
 from ltrlab.core.slates import Slates
 from ltrlab.losses.base import Loss, as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows, takes
+from ltrlab.losses.bound import Bound, Derivatives, Rows, seeded
+from ltrlab.losses.noise import generator
 
 MOST_LISTED_PAIRS = 50_000_000
 LONGEST_MATRIX = 5_000  # items; a matrix of their pairs takes 200 MB, and a formula needs several
@@ -111,14 +112,14 @@ class PairLoss(Loss):
     def _final_weights(self, labels: Floats, scores: Floats, weights: Floats, rng: Seed) -> Floats:
         """`pair_weights`, checked, with each pair scaled by its preferred row's weight."""
         check_matrix_fits(self, len(labels))
-        noise = {"rng": np.random.default_rng(rng)} if takes(self.pair_weights, "rng") else {}
-        matrix = np.asarray(self.pair_weights(labels.copy(), scores.copy(), **noise), float)
+        matrix = np.asarray(seeded(self.pair_weights, rng)(labels.copy(), scores.copy()), float)
         if matrix.shape != (len(labels),) * 2 or not 0 <= matrix.min() <= matrix.max() < np.inf:
             raise ValueError(
                 f"{type(self).__name__}.pair_weights must return a {len(labels)} × {len(labels)} "
                 f"matrix of finite numbers, 0 or more, but did not for the labels {labels}"
             )
-        np.fill_diagonal(weighted := weights[:, None] * matrix, 0)  # no item outscores itself
+        weighted = weights[:, None] * matrix
+        np.fill_diagonal(weighted, 0)  # no item outscores itself
         return weighted
 
     def _slate_by_slate(self, rows: Rows) -> Bound:
@@ -133,7 +134,7 @@ class BoundPairs(Bound):
     def batches(self, scores: Floats, rng: Seed) -> Iterator[Pairs]:
         """All the pairs, a part at a time. A pair may come more than once."""
         slates, labels, weights = self.rows
-        rng = np.random.default_rng(rng)
+        rng = generator(rng)
         for at in slates:
             matrix = self.loss._final_weights(labels[at], scores[at], weights[at], rng)
             better, worse = matrix.nonzero()

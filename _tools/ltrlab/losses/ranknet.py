@@ -21,8 +21,8 @@ class RankNet(PairLoss):
         shape: the sigmoid's slope a; 1 unless told.
         truncation: keep only the pairs with an item among this many top ranks; all unless told.
         normalize: "gap" divides a pair's weight by 0.01 plus its score gap; "slate" scales a
-            slate whose λs add up, in size, to S by log₂(1 + S) / S; True does both, as LightGBM does.
-            False unless told.
+            slate whose λs add up, in size, to S by log₂(1 + S) / S; True does both, as LightGBM
+            does. False unless told.
 
     Example:
         >>> RankNet().gradients([1, 0], [0, 0])[0].tolist()

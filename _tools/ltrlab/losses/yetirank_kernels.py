@@ -8,6 +8,7 @@ from numba import void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import kernel
 from ltrlab.losses import noise
@@ -15,7 +16,7 @@ from ltrlab.losses.kernel_parts import helper, index, shares
 
 LANES = 10  # re-sorts that are made side by side; item i's keys begin at i × LANES
 
-uniform = helper(noise.uniform)
+uniform, logistic_noise = helper(noise.uniform), helper(textbook.logistic_noise)
 
 
 @kernel
@@ -51,17 +52,17 @@ def add_neighbours(
             mask = 2 * mask + 1
         for done in range(0, n_resorts, LANES):
             for i in range(index(n)):
-                score, seed, own = scores[start + i], seeds[start + i], i * index(LANES)
+                score, seed = scores[start + i], seeds[start + i]
                 if top - bottom < 600 * scale:  # e^(s / scale) u / (1 − u) sorts alike, with no log
                     boost = odds[i] if scale == 1 else np.exp((score - top) / scale)
-                    for lane in range(index(LANES)):
-                        u = uniform(seed, index(done) + lane)
-                        keys[own + lane] = sort_key(boost * u / (1 - u), mask, i)
+                    for lane in range(LANES):
+                        u = uniform(seed, index(done + lane))
+                        put_key(keys, i, lane, boost * u / (1 - u), mask)
                 else:
-                    for lane in range(index(LANES)):
-                        u = uniform(seed, index(done) + lane)
-                        shaken = score + (scale * np.log(u / (1 - u)) if scale else 0.0)
-                        keys[own + lane] = sort_key(shaken, mask, i)
+                    for lane in range(LANES):
+                        u = uniform(seed, index(done + lane))
+                        shake = scale * logistic_noise(u) if scale else 0.0
+                        put_key(keys, i, lane, score + shake, mask)
             sort_lanes(keys, n, mask)
             for resort in range(LANES if done + LANES < n_resorts else n_resorts - done):
                 i, slope_i, curve_i = index(keys[index(resort)] & mask), 0.0, 0.0
@@ -87,11 +88,11 @@ def add_neighbours(
 
 
 @helper
-def sort_key(value: float, mask: int, item: np.uint64) -> np.int64:
-    """An integer that is lower for a higher value, and for an earlier item if they are equal."""
+def put_key(keys: Ints, item: int, lane: int, value: float, mask: int) -> None:
+    """Store an integer that is lower for a higher value, and then for an earlier item."""
     bits = np.float64(value).view(np.int64)
     falling = ~bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)
-    return falling & ~mask | np.int64(item)
+    keys[item * index(LANES) + index(lane)] = falling & ~mask | np.int64(item)
 
 
 @helper
@@ -106,7 +107,7 @@ def sort_lanes(keys: Ints, n: int, mask: int) -> None:
         while d > 0:
             i = r
             while i < n - d:
-                exchange(keys, i * LANES, (i + d) * LANES)
+                exchange(keys, i * LANES, (i + d) * LANES)  # type: ignore[call-arg]
                 i += 1
                 i += (i & p) ^ r  # on to the next i with i & p == r
             q, r, d = q >> 1, p, q - p
