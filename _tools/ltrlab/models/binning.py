@@ -10,18 +10,27 @@ from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import in_parallel, kernel, thread_count
 
 Codes = NDArray[np.uint8]
+Words = NDArray[np.uint64]
 SAMPLE_ROWS = 30_000  # enough for over a hundred rows a bin
-WIDEST_BLOCK = 72  # wider blocks fetch rows more cheaply, but their histograms outgrow the cache
-CHUNK = 128
+MOST_BLOCK_BINS = 2**14  # a larger histogram outgrows the cache
+CHUNK = 128  # rows encoded together
+STRIP = 8  # features fetched together: one line of the cache
 
 
 class Binned(NamedTuple):
-    """Features come in blocks, each counted by one thread, so that no two share a cell."""
+    """Features come in blocks, each counted by one thread, so that no two share a bin.
 
-    codes: Codes  # block × row × feature within the block
-    columns: Codes  # the same codes as feature × row, for splitting a node
+    A row lists only the bins in which it differs from the usual, so sparse features cost little.
+    Four bins make a word, each as its place in the block's histogram.
+    """
+
+    columns: Codes  # feature × row: each value's bin
     offsets: Ints  # where each feature's bins begin in a histogram
     thresholds: Floats  # each bin's upper edge
+    usual: Ints  # where each feature's commonest bin is in a histogram
+    blocks: Ints  # each block's first feature, and where the last one ends
+    words: Words
+    row_starts: Words  # block × row: where its words begin
 
 
 def cut_points(ordered: Floats, max_bins: int) -> Floats:
@@ -41,53 +50,99 @@ def cut_points(ordered: Floats, max_bins: int) -> Floats:
     return np.r_[-np.inf, cuts] if has_missing else cuts
 
 
-@kernel
-def _encode(
-    first: int, stop: int, features: Floats, order: Ints, edges: Floats, codes: Codes,
-    columns: Codes,
-) -> None:  # fmt: skip
-    """A binary search without branches, for several rows at once to hide its latency."""
-    width, n_edges = codes.shape[2], edges.shape[1]
-    values, found = np.empty(CHUNK), np.empty(CHUNK, np.uint64)
-    for start in range(first, stop, CHUNK):
-        rows = order[start:stop][:CHUNK]
-        for feature in range(features.shape[1]):
-            own_edges = edges[feature]
-            for n in range(len(rows)):
-                values[n], found[n] = features[np.uint64(rows[n]), feature], 0
-            step = np.uint64(n_edges // 2)
-            while step:
-                for n in range(len(rows)):
-                    edge = own_edges[found[n] + step - np.uint64(1)]
-                    found[n] += step * np.uint64(values[n] > edge)
-                step >>= np.uint64(1)
-            in_block = codes[feature // width, start:, feature % width]
-            column = columns[feature, start:]
-            for n in range(len(rows)):
-                in_block[n] = column[n] = found[n]
-
-
 def bin_features(features: Floats, order: Ints, max_bins: int) -> Binned:
     """Bin the rows of `features`, taken in `order`."""
     n_rows, n_features = features.shape
-    sample = features[order[:: ceil(n_rows / SAMPLE_ROWS)]].T.copy()
-    sample.sort(axis=1)
-    cuts = [cut_points(column, max_bins) for column in sample]
-    for feature, own in enumerate(cuts):
-        # A rare flag can miss the sample, and would then never be split on.
-        if len(own) == 0 and n_rows > SAMPLE_ROWS:
-            cuts[feature] = cut_points(np.sort(features[:, feature]), max_bins)
-    sizes = np.array([len(own) + 1 for own in cuts])
-    edges = np.full((n_features, 1 << int(sizes.max() - 1).bit_length()), np.inf)
-    for own_edges, own in zip(edges, cuts):
-        own_edges[: len(own)] = own
-    threads = thread_count()
-    n_blocks = threads * ceil(n_features / (WIDEST_BLOCK * threads))
-    width = ceil(n_features / n_blocks)
-    codes = np.empty((ceil(n_features / width), n_rows, width), np.uint8)
+    sample = np.sort(order[:: ceil(n_rows / SAMPLE_ROWS)])
+    edges, sizes = np.full((n_features, 256), np.inf), np.empty(n_features, np.int64)
+    in_parallel(
+        _find_edges, n_features, features, sample, max_bins, edges, sizes,
+        nanoseconds=5 * len(sample) * n_features,
+    )  # fmt: skip
     columns = np.empty((n_features, n_rows), np.uint8)
     in_parallel(
-        _encode, n_rows, features, order, edges, codes, columns, nanoseconds=5 * features.size
+        _encode, n_rows, features, order, edges, sizes, columns, nanoseconds=5 * columns.size
     )
-    thresholds = edges[np.arange(edges.shape[1]) < sizes[:, None]]
-    return Binned(codes, columns, np.r_[0, sizes.cumsum()], thresholds)
+    offsets = np.r_[0, sizes.cumsum()]
+    counts = [np.bincount(column[:1000]) for column in columns]  # the rows come shuffled
+    usual = offsets[:-1] + [own.argmax() for own in counts]
+    listed = np.array([1 - own.max() / own.sum() for own in counts])
+    # Searching a bin costs as much as counting 25 rows, and coming to a feature as much as 500.
+    blocks = _share_out(listed * n_rows + 25 * sizes + 500, offsets)
+    room = -(-np.diff(blocks) // 4) * n_rows + 1
+    words = np.empty(room.sum(), np.uint64)
+    row_starts = np.empty((len(room), n_rows + 1), np.uint64)
+    row_starts[:, 0] = room.cumsum() - room
+    in_parallel(
+        _list_bins, len(room), columns, offsets, usual, blocks, words.view(np.uint16), row_starts,
+        nanoseconds=columns.size,
+    )  # fmt: skip
+    thresholds = edges[np.arange(256) < sizes[:, None]]
+    return Binned(columns, offsets, thresholds, usual, blocks, words, row_starts)
+
+
+def _find_edges(
+    first: int, stop: int, features: Floats, sample: Ints, max_bins: int, edges: Floats, sizes: Ints
+) -> None:
+    for start in range(first, stop, STRIP):
+        strip = features[sample, start : min(start + STRIP, stop)].T.copy()
+        strip.sort(axis=1)
+        for feature, ordered in enumerate(strip, start):
+            cuts = cut_points(ordered, max_bins)
+            # A rare flag can miss the sample, and would then never be split on.
+            if len(cuts) == 0 and len(sample) < len(features):
+                cuts = cut_points(np.sort(features[:, feature]), max_bins)
+            edges[feature, : len(cuts)], sizes[feature] = cuts, len(cuts) + 1
+
+
+def _share_out(costs: Floats, offsets: Ints) -> Ints:
+    """Blocks of features that cost about the same, as many for one thread as for another."""
+    middles = (costs.cumsum() - costs / 2) / costs.sum()
+    n_blocks = thread_count()
+    while True:
+        blocks = np.unique(np.searchsorted(middles, np.linspace(0, 1, n_blocks + 1)))
+        if np.diff(offsets[blocks]).max() <= MOST_BLOCK_BINS:
+            return blocks
+        n_blocks += thread_count()
+
+
+@kernel
+def _encode(
+    first: int, stop: int, features: Floats, order: Ints, edges: Floats, sizes: Ints, columns: Codes
+) -> None:
+    """A binary search without branches, for several rows at once to hide its latency."""
+    values, found = np.empty(CHUNK), np.empty(CHUNK, np.uint64)
+    for start in range(first, stop, CHUNK):
+        rows = order[start:stop][:CHUNK]
+        for feature in range(len(columns)):
+            own_edges, column = edges[feature], columns[feature, start:]
+            for n in range(len(rows)):
+                values[n], found[n] = features[np.uint64(rows[n]), feature], 0
+            for power in range(7, -1, -1):
+                step = np.uint64(1 << power)
+                for n in range(len(rows) * (1 << power < sizes[feature])):
+                    edge = own_edges[found[n] + step - np.uint64(1)]
+                    found[n] += step * np.uint64(values[n] > edge)
+            for n in range(len(rows)):
+                column[n] = found[n]
+
+
+@kernel
+def _list_bins(
+    first: int, stop: int, columns: Codes, offsets: Ints, usual: Ints, blocks: Ints,
+    bins: NDArray[np.uint16], row_starts: Words,
+) -> None:  # fmt: skip
+    """A row's last word is filled up with usual bins, whose counts are never read."""
+    for block in range(first, stop):
+        low, high = blocks[block], blocks[block + 1]
+        base, at = offsets[low], row_starts[block, 0] * np.uint64(4)
+        for row in range(columns.shape[1]):
+            for feature in range(np.uint64(low), np.uint64(high)):
+                place = offsets[feature] + columns[feature, row]
+                bins[at] = place - base
+                at += np.uint64(place != usual[feature])
+            filler = low
+            while at % np.uint64(4):
+                bins[at] = usual[filler] - base
+                at, filler = at + np.uint64(1), filler + (filler + 1 < high)
+            row_starts[block, row + 1] = at // np.uint64(4)

@@ -169,7 +169,7 @@ class BoostedRanker(Ranker):
             if self.split_gain == "least_squares":
                 grown = grower.grow(lambdas, np.ones_like(ws), self.min_leaf_size, l2_rows, seed)
             else:
-                grown = grower.grow(lambdas, ws, self.min_leaf_size * ws.mean(), l2, seed)
+                grown = grower.grow(lambdas, ws, self.min_leaf_size, l2, seed)
             tree, leaf, l2_share = grown
             if self.leaves == "newton":
                 steps = newton_leaves(leaf, lambdas, ws, l2 * l2_share)
@@ -178,7 +178,7 @@ class BoostedRanker(Ranker):
                 steps = joint_leaves(leaf, lambdas, pairs, l2 * l2_share)
             # Cut to 7 digits, so that all processors agree.
             tree.value[:] = (self.learning_rate * steps).astype(np.float32)
-            scores += tree.value[leaf]
+            scores += tree.value.take(leaf, mode="clip")  # twice as fast as checking each index
             yield tree
 
     def _keep_best(

@@ -6,11 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import in_parallel, kernel
+from ltrlab.core.threads import in_parallel, inner_kernel, kernel
 from ltrlab.models.tree import Tree
 
 Nodes = NDArray[np.uint32]
 CHUNK = 64
+
+
+@inner_kernel
+def _descend(node: int, row: Floats, feature: Nodes, threshold: Floats, left: Nodes) -> np.uint32:
+    return np.uint32(left[node] + (row[feature[node]] > threshold[node]))
 
 
 @kernel
@@ -23,14 +28,15 @@ def _add_trees(
     for start in range(first, stop, CHUNK):
         own_features, own_scores = features[start:stop][:CHUNK], scores[start:stop][:CHUNK]
         for tree in range(len(roots)):
+            root = np.uint32(roots[tree])
             for row in range(len(own_scores)):
-                nodes[row] = roots[tree]
-            for _ in range(depths[tree]):
+                nodes[row] = _descend(root, own_features[row], feature, threshold, left)
+            for _ in range(depths[tree] - 2):
                 for row in range(len(own_scores)):
-                    node = nodes[row]
-                    nodes[row] = left[node] + (own_features[row, feature[node]] > threshold[node])
+                    nodes[row] = _descend(nodes[row], own_features[row], feature, threshold, left)
             for row in range(len(own_scores)):
-                own_scores[row] += value[nodes[row]]
+                leaf = _descend(nodes[row], own_features[row], feature, threshold, left)
+                own_scores[row] += value[leaf]
 
 
 class Forest:

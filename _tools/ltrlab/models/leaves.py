@@ -6,11 +6,14 @@ import numpy as np
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.threads import kernel
 
 
 def newton_leaves(leaf: Ints, gradient: Floats, hessian: Floats, l2: float | Floats) -> Floats:
     """−Λ / (W + l2) for each leaf: `textbook.newton_step`, for all of them in one pass."""
-    gradients, hessians = np.bincount(leaf, gradient), np.bincount(leaf, hessian) + l2
+    gradients, hessians = np.zeros((2, leaf.max() + 1))
+    _sum_by_leaf(leaf, gradient, hessian, gradients, hessians)
+    hessians += l2
     return np.divide(-gradients, hessians, out=np.zeros(len(gradients)), where=hessians > 0)
 
 
@@ -27,3 +30,13 @@ def joint_leaves(
     # Raising every leaf alike changes no pair, so without a ridge the system is singular.
     ridge = np.maximum(l2, max(1e-6 * links.sum() / size, 1e-300))
     return textbook.joint_leaves(np.bincount(leaf, gradient), links, ridge)
+
+
+@kernel
+def _sum_by_leaf(
+    leaf: Ints, gradient: Floats, hessian: Floats, gradients: Floats, hessians: Floats
+) -> None:
+    """As `np.bincount`, in a quarter of the time."""
+    for row in range(len(leaf)):
+        gradients[np.uint64(leaf[row])] += gradient[row]
+        hessians[np.uint64(leaf[row])] += hessian[row]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import inner_kernel, kernel
-from ltrlab.models.binning import Codes
+from ltrlab.models.binning import Words
 
 Rows = NDArray[np.uint32]
 Records = NDArray[np.void]
@@ -66,28 +66,33 @@ def leaf_merits(cell: int, l2: float, light_l2: float, l2_toll: float) -> tuple[
 
 
 @inner_kernel
-def _count(codes: Codes, offsets: Ints, rows: Rows, cells: Ints, sums: Ints) -> None:
-    """For each threshold of a block's features, the sum of the cells on its left."""
-    width = len(offsets) - 1
-    for at in range(np.uint64(offsets[0]), np.uint64(offsets[width])):
+def _count(words: Words, row_starts: Words, rows: Rows, cells: Ints, sums: Ints) -> None:
+    """Add each row's cell to the bins that it lists."""
+    for at in range(len(sums)):
         sums[at] = 0
-    for n in range(len(rows) // 4):
-        a, b, c, d = rows[4 * n], rows[4 * n + 1], rows[4 * n + 2], rows[4 * n + 3]
-        cell_a, cell_b, cell_c, cell_d = cells[a], cells[b], cells[c], cells[d]
-        for feature in range(width):
-            first = np.uint64(offsets[feature])
-            sums[first + codes[a, feature]] += cell_a
-            sums[first + codes[b, feature]] += cell_b
-            sums[first + codes[c, feature]] += cell_c
-            sums[first + codes[d, feature]] += cell_d
-    for n in range(len(rows) // 4 * 4, len(rows)):
-        for feature in range(width):
-            sums[offsets[feature] + codes[rows[n], feature]] += cells[rows[n]]
-    for feature in range(width):
+    low = np.uint64(0xFFFF)
+    for row in rows:
+        cell = cells[row]
+        if cell:
+            for at in range(row_starts[row], row_starts[row + np.uint64(1)]):
+                word = words[at]
+                sums[word & low] += cell
+                sums[word >> np.uint64(16) & low] += cell
+                sums[word >> np.uint64(32) & low] += cell
+                sums[word >> np.uint64(48)] += cell
+
+
+@inner_kernel
+def _accumulate(offsets: Ints, usual: Ints, total: int, sums: Ints) -> None:
+    """Turn each bin into the sum of those up to it, working towards the usual bin from both ends."""
+    for feature in range(len(usual)):
         running = 0
-        for at in range(np.uint64(offsets[feature]), np.uint64(offsets[feature + 1])):
+        for at in range(np.uint64(offsets[feature]), np.uint64(usual[feature])):
             running += sums[at]
             sums[at] = running
+        running, last = total, np.uint64(offsets[feature + 1] - 1)
+        for back in range(np.uint64(offsets[feature + 1] - usual[feature])):
+            sums[last - back], running = running, running - sums[last - back]
 
 
 @inner_kernel
@@ -148,16 +153,17 @@ def _best_split(
 @kernel
 def search_blocks(
     first: int, stop: int, first_node: int, stop_node: int, nodes: Records, all_rules: Records,
-    codes: Codes, offsets: Ints, rows: Rows, cells: Ints, histograms: Ints, merits: Floats,
-    found: Records,
+    offsets: Ints, usual: Ints, blocks: Ints, words: Words, row_starts: Words, rows: Rows,
+    cells: Ints, histograms: Ints, merits: Floats, found: Records,
 ) -> None:  # fmt: skip
     """Find each node's best split in each block. The nodes are the root, or pairs of children.
 
     Only the smaller child is counted: the larger is what then remains of their parent.
     """
-    rules, width = all_rules[0], codes.shape[2]
+    rules = all_rules[0]
     for block in range(first, stop):
-        own = offsets[block * width : (block + 1) * width + 1]
+        low, high = blocks[block], blocks[block + 1]
+        own = offsets[low : high + 1]
         for left in range(first_node, stop_node, 2):
             if nodes[left]["depth"] == rules["max_depth"]:
                 continue
@@ -167,12 +173,12 @@ def search_blocks(
                 large = 2 * left + 1 - small
             node = nodes[small]
             counted, remains = histograms[node["histogram"]], histograms[nodes[large]["histogram"]]
-            _count(codes[block], own, rows[node["start"] : node["stop"]], cells, counted)
+            own_rows = rows[node["start"] : node["stop"]]
+            _count(words, row_starts[block], own_rows, cells, counted[offsets[low] : offsets[high]])
+            _accumulate(own, usual[low:high], node["total"], counted)
             if left:
-                for at in range(np.uint64(own[0]), np.uint64(own[-1])):
+                for at in range(np.uint64(offsets[low]), np.uint64(offsets[high])):
                     remains[at] -= counted[at]
             for n in range(left, left + 1 + (left > 0)):
                 sums = histograms[nodes[n]["histogram"]]
-                _best_split(
-                    sums, own, block * width, nodes[n], rules, merits[block], found[block, n]
-                )
+                _best_split(sums, own, low, nodes[n], rules, merits[block], found[block, n])

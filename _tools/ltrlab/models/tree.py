@@ -71,7 +71,8 @@ class TreeGrower:
 
     def __init__(self, binned: Binned, limits: Limits) -> None:
         self.binned, self.limits = binned, limits
-        n_blocks, n_rows, _ = binned.codes.shape
+        n_blocks, n_rows = len(binned.row_starts), binned.columns.shape[1]
+        self.words_a_row = float(np.ptp(binned.row_starts[:, [0, -1]], axis=1).sum() / n_rows)
         n_leaves = min(limits.n_leaves, n_rows, 2 ** min(limits.max_depth, 32))
         most_opened = 2 * n_leaves  # the splits kept, and as many wrong guesses
         self.rules, self.progress = np.zeros(1, RULES), np.zeros(1, PROGRESS)
@@ -85,10 +86,12 @@ class TreeGrower:
         self.opened, self.kept = np.zeros((2, len(self.nodes)), np.int64)
 
     def grow(
-        self, gradient: Floats, hessian: Floats, min_leaf: float, l2: float, seed: int
+        self, gradient: Floats, hessian: Floats, min_leaf_size: float, l2: float, seed: int
     ) -> Grown:
-        """One tree. `min_leaf` and `l2` are sums of the Hessian."""
-        g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(hessian.sum())
+        """One tree. `min_leaf_size` counts average rows, and `l2` is a sum of the Hessian."""
+        total_hessian = hessian.sum()
+        g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(total_hessian)
+        min_leaf = min_leaf_size * (total_hessian / len(hessian))
         total, squares = pack(gradient, hessian, 1 / g_unit, 1 / h_unit, self.cells)
         noise = max(squares, 1) / max(total % 2**32, 1)
         _, max_depth, n_free, threshold_toll, l2_toll = self.limits
@@ -111,14 +114,16 @@ class TreeGrower:
 
     def _split_best_first(self) -> Ints:
         """The nodes of the tree, in the order of keeping."""
-        codes, columns, offsets, _ = self.binned
+        columns, offsets, _, usual, blocks, words, row_starts = self.binned
         nodes, rows, rules, found = self.nodes, self.rows, self.rules, self.found
+        count_cost = 1.5 * (self.words_a_row + len(found))
+        search_cost = int(offsets[-1]) + 20 * len(columns)
         first, stop, n_to_count, n_to_search = 0, 1, len(rows), 1
         while True:
             in_parallel(
-                search_blocks, len(codes), first, stop, nodes, rules, codes, offsets, rows,
-                self.cells, self.histograms, self.merits, found,
-                nanoseconds=0.4 * n_to_count * len(columns) + n_to_search * int(offsets[-1]),
+                search_blocks, len(found), first, stop, nodes, rules, offsets, usual, blocks, words,
+                row_starts, rows, self.cells, self.histograms, self.merits, found,
+                nanoseconds=n_to_count * count_cost + n_to_search * search_cost,
             )  # fmt: skip
             n_opened, n_moved, n_to_count, n_to_search = _choose(
                 nodes, rules, self.progress, found, self.kept, self.opened
