@@ -42,7 +42,7 @@ def test_the_joint_fit_finds_the_curve_and_the_true_gap(options):
     log = simulate(**options)
     found = estimate(log, scores={"live": log.production}, features=log.features)
     assert (found.source, found.decisive) == ("joint", True)
-    assert "live holds all that production knew" in found.assumption
+    assert "'live' holds all that" in found.assumption
     assert error(found.curve, log) < 0.25
     assert_covers(found, log.examination)
     challenger = log.features[:, 3]
@@ -162,7 +162,7 @@ def test_without_evidence_no_win_is_claimed_and_it_says_what_to_log(why, scores)
 def test_productions_score_is_found_among_others():
     log = simulate(2000)
     scores = {"rank": -log.position, "new": log.features[:, 3], "live": log.production}
-    assert "live holds" in estimate(log, scores=scores).assumption
+    assert "'live' holds" in estimate(log, scores=scores).assumption
 
 
 def test_a_cascade_is_noticed_whatever_the_evidence():
@@ -186,7 +186,7 @@ def test_dropping_the_requests_with_no_click_does_not_look_like_a_cascade():
 def test_a_flag_on_requests_that_were_not_shuffled_is_not_believed():
     log = simulate(3000)
     found = estimate(log, scores={"live": log.production}, shuffled=log.qid % 5 == 0)
-    assert found.source == "joint" and "order follows live" in found.assumption
+    assert found.source == "joint" and "order follows 'live'" in found.assumption
 
 
 def test_shuffled_requests_can_contradict_a_known_curve():

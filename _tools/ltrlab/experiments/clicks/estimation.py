@@ -11,18 +11,18 @@ from ltrlab.core.arrays import Floats, Ids, Seed
 from ltrlab.core.checks import check_column, refuse_rows
 from ltrlab.core.features import feature_matrix
 from ltrlab.core.slates import Slates
+from ltrlab.experiments.clicks.evidence import fit_with_production
 from ltrlab.experiments.clicks.examination import Examination
 from ltrlab.experiments.clicks.impressions import Impressions
 from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly
-from ltrlab.experiments.clicks.evidence import fit_with_production
 
 FEWEST_CLICKS, AMPLE_CLICKS = 20, 100
 CASCADE = 0.6  # of the clicks expected below another; with fewer, users are taken to leave
 
 POSITION_BASED = "This assumes that the chance of a look depends on the position alone"
 WHAT_TO_LOG = (
-    "Show a small share of requests in a random order and flag them, or log the raw production score "
-    "that ordered each page, or give a known examination curve."
+    "Show a small share of requests in a random order and flag them, or log the raw production "
+    "score that ordered each page, or give a known examination curve."
 )
 
 
@@ -93,8 +93,8 @@ def estimate_examination(
         finding = _take_shuffled(randomised, joint, flags.sum())
     elif joint:
         words = (
-            f"{POSITION_BASED}, and that {name} holds all that production knew of an item's "
-            "relevance. Only shuffled requests would guarantee the examination curve."
+            f"{POSITION_BASED}, and that the score {name!r} holds all that the logging ranker "
+            "knew of an item's relevance. Only shuffled requests would guarantee the curve."
         )
         finding = Finding("joint", joint.log_curve, joint.errors, words)
     else:
@@ -148,9 +148,9 @@ def _find_production(log: Impressions, columns: dict[str, Floats]) -> tuple[str 
         if not log.is_ordered_by(columns[name]):
             continue
         if log.restates_rank(columns[name]):
-            lacking = f"{name} says no more than the position does"
+            lacking = f"the score {name!r} says no more than the position does"
         elif log.is_rescaled(columns[name]):
-            lacking = f"{name} has been rescaled on each page"
+            lacking = f"the score {name!r} has been rescaled on each page"
         else:
             return name, ""
     return None, lacking
@@ -160,7 +160,7 @@ def _doubt_shuffling(log: Impressions, columns: dict[str, Floats]) -> str:
     """Why the flagged requests cannot be taken as shuffled, if they cannot."""
     for name, scores in columns.items():
         if log.leans_on(scores) and not log.restates_rank(scores):
-            return f"The shuffled flag is not used, since those requests' order follows {name}."
+            return f"The shuffled flag is not used, since those requests' order follows {name!r}."
     return ""
 
 
@@ -182,7 +182,7 @@ def _check_scores(
 ) -> dict[str, Floats]:
     if scores is None:
         return {}
-    named = scores if isinstance(scores, Mapping) else {"the score": scores}
+    named = scores if isinstance(scores, Mapping) else {"production": scores}
     return {name: check_column(name, column, n_rows) for name, column in named.items()}
 
 

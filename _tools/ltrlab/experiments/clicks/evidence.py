@@ -17,8 +17,7 @@ from ltrlab.losses.pointwise import SquaredError
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import dot
 
-# The bias to allow for in log θ at rank 10, where scores cannot be compared across requests and
-# where they can. They are set by the simulations in benchmarks/click_logs.py.
+# Where scores cannot be compared across pages, and where they can; set by benchmarks/click_logs.py.
 UNSEEN_TILTS = (0.2, 0.1)
 
 
@@ -42,10 +41,10 @@ def fit_curve(
 
 
 def predict_clicks(features: ArrayLike, clicks: ArrayLike, random_state: Seed = 0) -> Floats:
-    """Each row's clicks as predicted by trees that never saw its item. `random_state` is 0 unless told.
+    """Each row's clicks as predicted by trees that never saw its item.
 
     Rows with equal features are held out together: trees that knew an item would also know the
-    position at which it is always shown.
+    position at which it is always shown. `random_state` is 0 unless told.
 
     Example:
         >>> x = np.linspace(0, 1, 2000)
@@ -87,17 +86,23 @@ def fit_with_production(
         fit = fit_jointly(log, [*evidence, predicted], [*page, log.request_mean(predicted)])
 
     # The fit cannot see its own bias, so its errors get two more.
-    tilt = np.interp(_comparability(scores, level, counted), (0, 1), UNSEEN_TILTS)
-    tilted = tilt * np.log10(np.arange(1, log.depth + 1))
+    tilted = _unseen_tilt(log, scores, counted) * np.log10(np.arange(1, log.depth + 1))
     # If the features moved the curve, then what they lack might move it on by half as much.
     moved = (fit.log_curve - first.log_curve) / 2
     return fit._replace(errors=np.column_stack([fit.errors, tilted, moved]))
 
 
-def _comparability(scores: Floats, level: Floats, counted: Floats) -> float:
-    """The clicks that a point of score brings between pages, over those it brings within one."""
-    between, within = (
-        part @ counted / (part @ part + 1e-9 * len(part) * scores.var())
-        for part in (level - level.mean(), scores - level)
-    )
-    return between / within if within > 0 else 0.0
+def _unseen_tilt(log: Impressions, scores: Floats, counted: Floats) -> float:
+    """The bias to allow for in log θ at rank 10, given the debiased clicks."""
+
+    def slope(column: Floats) -> float:
+        centred = column - column.mean()
+        return centred @ counted / (centred @ centred or 1)
+
+    level = log.request_mean(scores)
+    # Scores are comparable across pages if a point brings as many clicks between them as within.
+    within = slope(scores - level)
+    comparable = slope(level) / within if within > 0 else 0
+    # The less that relevance falls down the page, the less of it can pass for position.
+    fall = abs(slope(np.log10(log.ranks))) / (counted.mean() or 1)
+    return float(np.interp(comparable, (0, 1), UNSEEN_TILTS) * np.clip(fall, 0.25, 1))

@@ -126,7 +126,7 @@ class Impressions:
         return False
 
     def clicks_below_clicks(self, chances: Floats) -> tuple[float, float]:
-        """The clicks that lie below another, and how many there would be if `chances` held alone."""
+        """The clicks that lie below another, and how many `chances` alone would put there."""
         earlier = self.clicks.cumsum() - self.clicks
         below = earlier > self.slates.repeat(earlier[self.slates.starts[:-1]])
         expected = chances[below].sum()
