@@ -19,12 +19,12 @@ def stops_in_ties(chances: Floats, sizes: Ints, depth: int) -> Floats:
     depths = np.minimum(np.minimum(sizes, depth), 40 * sizes / totals.clip(1e-9)).astype(np.int64)
     stops, looking = np.zeros(len(chances)), np.empty(depths.max() + 1)
     fill = _compiled() if len(chances) + np.sum(hits * depths) > MANY_STEPS else _fill_stops
-    fill(chances, starts, sizes - hits, depths, looking, stops)
+    fill(chances, starts, (sizes - hits).astype(np.int64), depths, looking, stops)
     return stops
 
 
 def _fill_stops(
-    chances: Floats, starts: Ints, misses: Floats, depths: Ints, looking: Floats, stops: Floats
+    chances: Floats, starts: Ints, misses: Ints, depths: Ints, looking: Floats, stops: Floats
 ) -> None:
     """`looking[t]` is the chance that t rows drawn from the pool all fail. Rows join one by one."""
     for block in range(len(depths)):
@@ -34,7 +34,7 @@ def _fill_stops(
         for row in range(starts[block], starts[block + 1]):
             if chances[row] > 0:
                 pool += 1
-                for t in range(min(int(pool), depth), 0, -1):
+                for t in range(min(pool, depth), 0, -1):
                     drawn, fails = t / pool, (1 - chances[row]) * looking[t - 1]
                     looking[t] = (1 - drawn) * looking[t] + drawn * fails
         for t in range(depth):
