@@ -117,6 +117,18 @@ def test_the_compiled_count_gives_what_the_sort_and_the_textbook_do(name, seed, 
         assert by_counting == approx(expected, abs=1e-12)
 
 
+@pytest.mark.parametrize("gain", ["exponential", "linear"])
+def test_many_rows_with_high_grades_get_the_same_ndcg_as_few(gain):
+    labels, scores, qid = ragged(1500, top=60)
+    many, few = (
+        ltr.ndcg(labels[at], scores[at], qid[at], k=5, gain=gain, empty="zero", per_slate=True)
+        for at in (qid >= 0, qid < 100)
+    )
+    assert many.tolist()[:100] == approx(few.tolist(), abs=1e-12)
+    with pytest.raises(ValueError, match="use linear gain"):
+        ltr.ndcg(100 * labels, scores, qid)
+
+
 @pytest.mark.parametrize("n_slates", [30, 3000])
 def test_a_perfect_order_has_an_ndcg_of_exactly_one(n_slates):
     labels, scores, qid = ragged(n_slates)

@@ -145,6 +145,11 @@ def test_tables_with_a_row_a_slate_give_scikit_learns_numbers():
     )
 
 
+def test_trec_eval_ties_scores_that_agree_to_seven_digits():
+    reports = [ltr.evaluate([1, 0], [1 + 1e-9, 1], like=like) for like in (None, "trec_eval")]
+    assert [report.values["NDCG@10"] for report in reports] == approx([1, 1 / np.log2(3)])
+
+
 def test_letors_conventions_by_hand():
     labels, scores, qid = [0, 2, 1, 0, 1, 0, 0, 0], [5, 5, 1, 2, 1, 3, 2, 1], list("aaabbccc")
     report = ltr.evaluate(labels, scores, qid, k=3, like="letor")

@@ -30,11 +30,14 @@ def discounts(ranks: Ints, kind: str) -> Floats:
 
 def gains(labels: Floats, gain: str = "exponential") -> Floats:
     """G = 2^y − 1, or y itself."""
+    check_gain(labels, gain)
+    return labels if gain == "linear" else textbook.gain(labels)
+
+
+def check_gain(labels: Floats, gain: str) -> None:
     check_choice("gain", gain, GAINS)
-    if gain == "linear":
-        return labels
-    check_at_most(labels, LARGEST_EXPONENT, "the gain 2^y − 1 would overflow; use linear gain")
-    return textbook.gain(labels)
+    if gain == "exponential":
+        check_at_most(labels, LARGEST_EXPONENT, "the gain 2^y − 1 would overflow; use linear gain")
 
 
 def satisfaction(labels: Floats, max_grade: int | None) -> Floats:

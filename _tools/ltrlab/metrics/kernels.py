@@ -6,10 +6,14 @@ unsigned so that Numba need not test for negative ones.
 
 import numpy as np
 
+from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import kernel
 
 GROUP = 8  # comparisons made at once
+WHOLE_GAINS = textbook.gain(np.arange(32.0))
+
+_gain = kernel(textbook.gain, inline="always")
 
 
 @kernel
@@ -17,6 +21,7 @@ def fill_totals(
     first: int,
     stop: int,
     credit: Floats,
+    exponential: bool,
     scores: Floats,
     starts: Ints,
     reached: Floats,
@@ -24,7 +29,10 @@ def fill_totals(
     found: Floats,
     best: Floats,
 ) -> None:
-    """Fill `found` with each slate's total in the scores' order, and `best` with its ideal."""
+    """Fill `found` with each slate's total in the scores' order, and `best` with its ideal.
+
+    If `exponential`, `credit` holds labels, and only those that count are turned into gains.
+    """
     room = len(reached) + GROUP
     rivals, keys, credits = np.empty(room), np.empty(room), np.empty(room)
     above, through = np.empty(room, np.int64), np.empty(room, np.int64)
@@ -44,8 +52,16 @@ def fill_totals(
         total = 0.0
         for i in range(n_keys):
             shared = reached[np.uint64(through[i])] - reached[np.uint64(above[i])]
-            total += credits[i] * shared / (through[i] - above[i])
-        found[slate], best[slate] = total, _ideal(bits[start:end], reached, depth)
+            total += _worth(credits[i], exponential) * shared / (through[i] - above[i])
+        found[slate], best[slate] = total, _ideal(bits[start:end], exponential, reached, depth)
+
+
+@kernel(inline="always")
+def _worth(credit: float, exponential: bool) -> float:
+    if not exponential:
+        return credit
+    whole = np.uint64(min(credit, len(WHOLE_GAINS) - 1))
+    return WHOLE_GAINS[whole] if whole == credit else _gain(credit)
 
 
 @kernel(inline="always")
@@ -79,7 +95,7 @@ def _floor(scores: Floats, depth: int, tops: Floats) -> float:
 
 
 @kernel(inline="always")
-def _ideal(bits: Ints, reached: Floats, depth: int) -> float:
+def _ideal(bits: Ints, exponential: bool, reached: Floats, depth: int) -> float:
     """One pass a grade. As integers, credits keep their order and their maximum vectorises."""
     grade, above, total = 0, 0, 0.0
     for i in range(len(bits)):
@@ -90,6 +106,6 @@ def _ideal(bits: Ints, reached: Floats, depth: int) -> float:
             through += bits[i] == grade
             next_grade = max(next_grade, bits[i] if bits[i] < grade else 0)
         shared = reached[np.uint64(through)] - reached[np.uint64(above)]
-        total += np.int64(grade).view(np.float64) * shared
+        total += _worth(np.int64(grade).view(np.float64), exponential) * shared
         grade, above = next_grade, through
     return total

@@ -32,7 +32,7 @@ from ltrlab.core.slates import Slates, group
 from ltrlab.metrics.gains import discounts, gains, satisfaction
 from ltrlab.metrics.places import Places, places, top_ranks
 from ltrlab.metrics.rows import Rows, SlateWeights, check_rows
-from ltrlab.metrics.totals import earned, earned_and_ideal, ideal
+from ltrlab.metrics.totals import dcg_and_ideal, earned, ideal
 
 Metric = Callable[[Any, Any, Any], float]  # of labels, scores and qid; higher is better
 
@@ -97,10 +97,7 @@ def ndcg(
     check_choice("short", short, ("keep", "zero"))
     rows = check_rows(labels, scores, qid, weights, slate_weights)
     rows.refuse_cancelling_weights()
-    credit = rows.weigh(gains(rows.labels, gain))
-    found, best = earned_and_ideal(
-        rows, credit, discounts(top_ranks(rows.slates, k), discount), ties
-    )
+    found, best = dcg_and_ideal(rows, gain, discounts(top_ranks(rows.slates, k), discount), ties)
     if short == "zero":
         found[rows.slates.sizes < (k or 0)] = 0
     return rows.report(found, best, empty, per_slate)

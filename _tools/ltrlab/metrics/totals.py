@@ -5,6 +5,7 @@ import numpy as np
 from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import tables
 from ltrlab.core.threads import in_parallel
+from ltrlab.metrics.gains import check_gain, gains
 from ltrlab.metrics.places import places
 from ltrlab.metrics.rows import Rows
 
@@ -31,12 +32,12 @@ def ideal(rows: Rows, credit: Floats, discounts: Floats) -> Floats:
     return totals
 
 
-def earned_and_ideal(
-    rows: Rows, credit: Floats, discounts: Floats, ties: str
-) -> tuple[Floats, Floats]:
-    if _counting_pays(rows, ties):
-        found, best = _by_counting(rows, credit, discounts)
+def dcg_and_ideal(rows: Rows, gain: str, discounts: Floats, ties: str) -> tuple[Floats, Floats]:
+    if rows.weights is None and _counting_pays(rows, ties):
+        check_gain(rows.labels, gain)
+        found, best = _by_counting(rows, rows.labels, discounts, exponential=gain == "exponential")
     else:
+        credit = rows.weigh(gains(rows.labels, gain))
         found, best = earned(rows, credit, discounts, ties), ideal(rows, credit, discounts)
     return np.where(found < best * (1 - ROUNDING), found, best), best  # so that perfect is 1
 
@@ -47,12 +48,14 @@ def _counting_pays(rows: Rows, ties: str) -> bool:
     return bool(quick and ties == "average" and rows.scores.min() > -np.inf)
 
 
-def _by_counting(rows: Rows, credit: Floats, discounts: Floats) -> tuple[Floats, Floats]:
+def _by_counting(
+    rows: Rows, credit: Floats, discounts: Floats, *, exponential: bool = False
+) -> tuple[Floats, Floats]:
     from ltrlab.metrics.kernels import fill_totals
 
     slates = rows.slates
     reached = np.r_[0, discounts, np.zeros(slates.sizes.max() - len(discounts))].cumsum()
     found, best = np.empty(len(slates)), np.empty(len(slates))
-    columns = credit, rows.scores, slates.starts, reached, len(discounts), found, best
+    columns = credit, exponential, rows.scores, slates.starts, reached, len(discounts), found, best
     in_parallel(fill_totals, len(slates), *columns, nanoseconds=4 * slates.n_rows)
     return found, best
