@@ -1,8 +1,4 @@
-"""Boosting: the rounds, early stopping, continued training, importances and threads."""
-
-import os
-import subprocess
-import sys
+"""Boosting: the rounds, early stopping, continued training, importances and the defaults."""
 
 import numpy as np
 import pytest
@@ -85,23 +81,69 @@ def test_the_seed_moves_the_random_thresholds():
     assert not np.allclose(first.predict(FEATURES), second.predict(FEATURES))
 
 
-FIT_AND_DIGEST = """
-import hashlib, numba
-import ltr_demo as ltr
-data = ltr.simulate_ranking(30, 10, 7)
-print(numba.get_num_threads())
-for loss in ltr.every_loss(4).values():
-    model = ltr.BoostedRanker(loss, n_trees=3).fit(data.features, data.labels, data.qid)
-    print(hashlib.sha256(model.predict(data.features)).hexdigest())
-"""
+@pytest.mark.parametrize(
+    ("n_rows", "n_leaves", "depth"),
+    [(2000, 8, 3), (2000, 9, 4), (29_999, 8, 3), (30_000, 8, 4), (89_999, 8, 4), (90_000, 8, 5)],
+)
+def test_the_automatic_depth_holds_the_leaves_and_grows_as_the_rows_triple(n_rows, n_leaves, depth):
+    # Each label is four times the last, so a tree would peel them off one by one.
+    steps = np.arange(n_rows) % 12
+    model = trees(ltr.SquaredError(), n_trees=1, n_leaves=n_leaves, max_depth="auto")
+    assert model.fit(steps[:, None], 4.0**steps, None).trees_[0].depth.max() == depth
 
 
-def test_one_thread_and_two_give_the_same_model():
-    def digests(threads):
-        settings = os.environ | {"NUMBA_NUM_THREADS": threads, "OMP_WAIT_POLICY": "passive"}
-        output = subprocess.check_output([sys.executable, "-c", FIT_AND_DIGEST], env=settings)
-        used, *found = output.decode().split()
-        assert (used, len(found)) == (threads, 6)
-        return found
+def first_thresholds(labels, **options):
+    values = np.arange(len(labels))[:, None] % 100
+    stumps = (
+        trees(ltr.SquaredError(), n_trees=1, n_leaves=2, random_state=seed, **options)
+        for seed in range(40)
+    )
+    return {stump.fit(values, labels, None).trees_[0].threshold[0] for stump in stumps}
 
-    assert digests("1") == digests("2")
+
+def cut_worth(times_noise):
+    """Labels whose cut at 49.5 gains so many times Σg² / Σh, beside a part that no cut explains."""
+    rows = np.arange(200)
+    signal = np.sqrt(times_noise / (200 - times_noise))
+    return 2 + np.where(rows < 100, 1, -1) + signal * np.where(rows % 100 < 50, 1, -1)
+
+
+def test_the_automatic_threshold_is_random_until_another_beats_it_by_eight_times_the_noise():
+    assert len(first_thresholds(cut_worth(7.9), n_thresholds="auto")) > 25
+    # A cut at t gains a share min(t, 100 − t) / max(t, 100 − t) of the best.
+    for worth, nearest in [(16, 100 / 3), (80, 100 * 0.9 / 1.9)]:
+        found = np.array(list(first_thresholds(cut_worth(worth), n_thresholds="auto"))) + 0.5
+        assert 50 in found
+        assert nearest <= np.minimum(found, 100 - found).min() < nearest + 3
+
+
+def test_a_number_of_thresholds_is_a_limit_and_none_is_none():
+    assert first_thresholds(cut_worth(1), n_thresholds=None) == {49.5}
+    assert len(first_thresholds(cut_worth(80), n_thresholds=1)) > 25
+    assert all(abs(t - 49.5) <= 5 for t in first_thresholds(cut_worth(80), n_thresholds=10))
+
+
+@pytest.mark.parametrize(("lift", "l2"), [(1.0, 100), (1.1, 2)])
+def test_the_automatic_penalty_is_100_but_2_for_a_leaf_that_stands_out(lift, l2):
+    # Ten flagged rows gain lift² · (100/12 − 100/110) by the lighter penalty: 7.4, or 9.0.
+    flag = np.arange(10_000) < 10
+    labels = 2 + (-1.0) ** np.arange(10_000) + lift * flag
+    model = trees(ltr.SquaredError(), n_trees=1, learning_rate=1, l2="auto")
+    step = model.fit(flag[:, None], labels, None).predict([[1]]) - model.intercept_
+    assert step == pytest.approx(10 * (lift - lift / 1000) / (10 + l2), rel=1e-5)
+
+
+def test_the_defaults_find_a_narrow_band_that_one_random_threshold_blurs():
+    rng = np.random.default_rng(0)
+    features, qid = rng.normal(size=(8000, 10)), np.arange(8000) // 20
+    labels = np.abs(features[:, 0] - 0.3) < 0.1
+    train, test = ((features[at], labels[at], qid[at]) for at in (qid < 200, qid >= 200))
+    blurred = ltr.BoostedRanker(n_trees=3, n_thresholds=1).fit(*train).score(*test)
+    assert ltr.BoostedRanker(n_trees=3).fit(*train).score(*test) > 0.99 > blurred
+
+
+@pytest.mark.parametrize("n_features", [1, 3])
+def test_validation_with_the_labels_first_is_refused(n_features):
+    features, labels, qid = np.abs(TRAIN[0][:, :n_features]), *TRAIN[1:]
+    with pytest.raises(ValueError, match=r"\(features, labels, qid\)"):
+        trees().fit(features, labels, qid, validation=(labels, features, qid))

@@ -1,15 +1,19 @@
-"""One tree: its splits against brute force and LightGBM, its leaves against a dense solve."""
-
-from itertools import pairwise
+"""One tree: its splits against the textbook and LightGBM, its leaves against a dense solve."""
 
 import lightgbm
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from samples import PAIR_LOSSES, PLAIN_TREE, each, learnable, noiseless
 from scipy.special import expit
 
 import ltr_demo as ltr
+from ltrlab import textbook
+from ltrlab.models.binning import bin_features
+from ltrlab.models.leaves import newton_leaves
+from ltrlab.models.tree import Limits, TreeGrower
 
 FEATURES, LABELS, QID = learnable()
 FEATURES = FEATURES.round(1)  # few enough values for each to have its own bin
@@ -19,60 +23,94 @@ def one_tree(loss, **options):
     return ltr.BoostedRanker(loss, **PLAIN_TREE | options)
 
 
-def brute_force_tree(features, gradient, size, n_leaves, max_depth, min_leaf, l2):
-    """Each leaf's rows as a mask, from trying every split of every leaf."""
+class Start:
+    """Base scores without ties, which the ranker and the textbook would break differently."""
 
-    def merit(rows):
-        return gradient[rows].sum() ** 2 / (size[rows].sum() + l2)
+    def __init__(self, scores):
+        self.scores = scores
 
-    leaves = [(np.ones(len(gradient), bool), 0)]
-    while len(leaves) < n_leaves:
-        best, choice = 0, None
-        for n, (rows, depth) in enumerate(leaves):
-            for column in features.T if depth < max_depth else []:
-                for value in np.unique(column[rows])[:-1]:
-                    sides = rows & (column <= value), rows & (column > value)
-                    gain = merit(sides[0]) + merit(sides[1]) - merit(rows)
-                    if gain > best and min(size[side].sum() for side in sides) >= min_leaf:
-                        best, choice = gain, (n, [(side, depth + 1) for side in sides])
-        if choice is None:
-            break
-        leaves[choice[0] : choice[0] + 1] = choice[1]
-    return [rows for rows, _ in leaves]
+    def predict(self, features):
+        return self.scores
 
 
 @pytest.mark.parametrize("split_gain", ["newton", "least_squares"])
-@pytest.mark.parametrize(
-    "limits", [{}, {"l2": 20}, {"min_leaf_size": 30.5}, {"max_depth": 2}, {"n_leaves": 2}], ids=str
-)
-def test_splits_and_leaves_match_brute_force(split_gain, limits):
-    limits = {"n_leaves": 7, "max_depth": 99, "min_leaf_size": 0, "l2": 0} | limits
-    gradient, hessian = ltr.RankNet().gradients(LABELS, np.zeros(len(QID)), QID)
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(2, 12), st.integers(2, 12), st.integers(1, 6))
+def test_without_its_extras_the_ranker_is_the_textbooks(split_gain, seed, values, leaves, n_trees):
+    features, labels, qid = learnable(25, seed)
+    features = np.clip(np.round(features * values / 4), -values // 2, values // 2)
+    start = np.random.default_rng(seed).normal(size=len(qid))
+    ranker = ltr.BoostedRanker(
+        ltr.LambdaRank(), n_trees=n_trees, n_leaves=leaves, learning_rate=0.1,
+        split_gain=split_gain, n_thresholds=None, max_depth=None, l2=0,
+    ).fit(features, labels, qid, base_model=Start(start))  # fmt: skip
+    trees = textbook.lambdamart(
+        features, labels, qid, start, n_trees, leaves, 0.1, newton_splits=split_gain == "newton"
+    )
+    assert_allclose(ranker.predict(features), start + textbook.predict(trees, features), atol=1e-6)
+
+
+@pytest.mark.parametrize("split_gain", ["newton", "least_squares"])
+def test_the_least_leaf_is_counted_in_average_rows(split_gain):
+    _, hessian = ltr.RankNet().gradients(LABELS, np.zeros(len(QID)), QID)
     size = hessian / hessian.mean() if split_gain == "newton" else np.ones(len(QID))
-    expected = np.zeros(len(QID))
-    for rows in brute_force_tree(FEATURES, gradient, size, *limits.values()):
-        curvature = hessian[rows].sum() + limits["l2"] * hessian.mean()
-        expected[rows] = -gradient[rows].sum() / curvature
-    tree = one_tree(ltr.RankNet(), split_gain=split_gain, **limits).fit(FEATURES, LABELS, QID)
-    assert_allclose(tree.predict(FEATURES), expected, atol=1e-6)
+    tree = one_tree(ltr.RankNet(), split_gain=split_gain, min_leaf_size=20.5, n_leaves=100)
+    _, leaf = np.unique(tree.fit(FEATURES, LABELS, QID).predict(FEATURES), return_inverse=True)
+    assert 20.5 <= np.bincount(leaf, size).min() < 23
 
 
-def test_later_trees_match_brute_force_too():
-    labels = LABELS > 0
-    model = one_tree(ltr.BCE(), n_trees=6, n_leaves=4, learning_rate=0.5).fit(FEATURES, labels, QID)
-    for before, after in pairwise(model.staged_predict(FEATURES)):
-        gradient, hessian = ltr.BCE().gradients(labels, before)
-        for rows in brute_force_tree(FEATURES, gradient, hessian, 4, 99, 0, 0):
-            step = -0.5 * gradient[rows].sum() / hessian[rows].sum()
-            assert_allclose((after - before)[rows], step, atol=1e-6)
+def test_newton_leaves_are_the_textbooks():
+    rng = np.random.default_rng(0)
+    leaf, (gradient, hessian) = rng.choice([0, 2, 3], 50), rng.random((2, 50))
+    for l2 in (0, 7):
+        steps = [
+            textbook.newton_step(gradient[leaf == n], hessian[leaf == n], l2) for n in range(4)
+        ]
+        assert_allclose(newton_leaves(leaf, gradient, hessian, l2), steps)
+
+
+def test_wrong_guesses_at_the_next_splits_change_no_tree():
+    binned = bin_features(FEATURES, np.arange(len(QID)), 255)
+    gradient, hessian = ltr.RankNet().gradients(LABELS, np.zeros(len(QID)), QID)
+    found = []
+    for last_trees_least_gain in (0, np.inf):  # open every leaf, or only the best
+        grower = TreeGrower(binned, Limits(12, 12, 1, 8.0, 8.0))
+        grower.progress["least_gain"] = last_trees_least_gain
+        found.append(grower.grow(gradient, hessian, 0, 0.0, 1))
+    assert_equal(*found)
+    assert len(found[0].tree.left) == 23
+
+
+def test_many_sparse_and_constant_features_are_all_searched():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(600, 200)) * (rng.random((600, 200)) < np.linspace(0, 1, 200))
+    for feature in (9, 100, 199):
+        labels = 1.0 * (features[:, feature] >= 0)
+        stump = one_tree(ltr.SquaredError(), n_leaves=2).fit(features, labels, None)
+        assert stump.trees_[0].feature[0] == feature
+        assert np.mean(stump.predict(features).round() == labels) > 0.99
+
+
+LIGHTGBM_LIMITS = {
+    "none": ({}, {}),
+    "l2": ({"l2": 2}, {"lambda_l2": 2}),
+    "size": ({"min_leaf_size": 30.5}, {"min_sum_hessian_in_leaf": 30.5}),
+    "depth": ({"max_depth": 2}, {"max_depth": 2}),
+}
 
 
 # Once the Hessians are uneven, LightGBM can pass over a best split that makes a very small leaf.
+# Under a heavy l2, it gives up on a feature that gained nothing in the parent.
 @pytest.mark.parametrize(
-    ("objective", "n_trees"),
-    [("regression", 1), ("regression", 5), ("binary", 1), ("lambdarank", 1)],
+    ("objective", "n_trees", "limits"),
+    [
+        *(("regression", 5, limits) for limits in LIGHTGBM_LIMITS),
+        ("binary", 1, "none"),
+        ("lambdarank", 1, "none"),
+    ],
 )
-def test_the_trees_are_lightgbms(objective, n_trees):
+def test_the_trees_are_lightgbms(objective, n_trees, limits):
+    our_limits, their_limits = LIGHTGBM_LIMITS[limits]
     loss, labels = {
         "regression": (ltr.SquaredError(), LABELS),
         "binary": (ltr.BCE(), 1.0 * (LABELS > 0)),
@@ -87,8 +125,10 @@ def test_the_trees_are_lightgbms(objective, n_trees):
         "min_data_in_bin": 1, "num_threads": 1, "verbose": -1,
     }  # fmt: skip
     rows = lightgbm.Dataset(features, labels, group=np.bincount(QID), init_score=start)
-    theirs = lightgbm.train(settings, rows, n_trees).predict(features, raw_score=True)
-    ours = one_tree(loss, n_trees=n_trees, n_leaves=6, learning_rate=0.5)
+    theirs = lightgbm.train(settings | their_limits, rows, n_trees).predict(
+        features, raw_score=True
+    )
+    ours = one_tree(loss, n_trees=n_trees, n_leaves=6, learning_rate=0.5, **our_limits)
     ours.fit(features, labels, QID, base_model=line)
     tolerance = 1e-3 if objective == "lambdarank" else 1e-6
     assert_allclose(ours.predict(features) - start, theirs, atol=tolerance, rtol=0)
