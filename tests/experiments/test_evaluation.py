@@ -25,6 +25,12 @@ def test_the_rankings_order_moves_no_interval():
     assert one.gap("good", "bad") == pytest.approx(other.gap("good", "bad"))
 
 
+def test_cross_validated_scores_get_the_intervals_of_compare():
+    result = ltr.compare({"linear": ltr.LinearRanker(), "noise": ltr.FeatureRanker(2)}, DATA)
+    found = ltr.evaluate(result.labels, result.scores, DATA.qid, cross_validated=True)
+    assert found.gap("linear", "noise") == result.gap("linear", "noise")
+
+
 def test_slate_weights_weigh_the_table_and_its_gaps():
     runs = {"a": [1, 0, 1, 0], "b": [0, 1, 0, 1]}
     table = ltr.evaluate([1, 0, 0, 1], runs, [7, 7, 8, 8], k=1, slate_weights=[3, 1]).table()

@@ -164,7 +164,7 @@ def compare(
         baseline=next(name for name in (*given, "best feature", *grids) if name in scores),
         challenged=bool(given), weights=mean_weights(rows.weights, slates),
         clusters=slates.gather(rows.column(split_by))[slates.starts[:-1]] if split_by else None,
-        widening=plan.widening, scores=scores, labels=rows.labels, slates=slates,
+        cross_validated=len(plan.folds) > 1, scores=scores, labels=rows.labels, slates=slates,
         seconds=dict.fromkeys(given, 0.0) | trained.seconds, protocol=plan.protocol, k=k, gain=gain,
         calibration={n: _calibration(grids.get(n), rows.labels, scores[n], top) for n in scores},
         features=data.feature_names, best_features=trained.best_features,

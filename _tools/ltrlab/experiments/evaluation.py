@@ -57,6 +57,7 @@ def evaluate(
     weights: ArrayLike | None = None,
     slate_weights: ArrayLike | None = None,
     baseline: str | None = None,
+    cross_validated: bool = False,
     position: ArrayLike | None = None,
     shuffled: ArrayLike | None = None,
     examination: ArrayLike | None = None,
@@ -78,6 +79,8 @@ def evaluate(
         weights: each row's weight, which multiplies its gain; 1 by default.
         slate_weights: each slate's weight in the means, one a slate or one a row; 1 by default.
         baseline: the ranking that gaps are measured from; by default the first.
+        cross_validated: whether the rankings were scored fold by fold, by models trained on the
+            other folds; their intervals are then a fifth wider. False by default.
         position: where a click log showed each row. The first metric, and the one compared, is then
             "IPS DCG@k", which is corrected for position; the others are not. A dict of one ranking
             is compared with the "logged order".
@@ -94,12 +97,11 @@ def evaluate(
     """
     runs = _by_name(scores, labels)
     named = runs or {ALONE: scores}
+    if runs is None and (baseline is not None or cross_validated):
+        option = "cross_validated" if baseline is None else "baseline"
+        raise ValueError(f"{option} has no effect on one ranking; give another to compare with it")
     if baseline is not None:
-        if runs is None:
-            raise ValueError(
-                "baseline has no effect on one ranking; give another to compare with it"
-            )
-        check_choice("baseline", baseline, runs)
+        check_choice("baseline", baseline, named)
     if like is None and weights is None and any(map(np.ma.isMaskedArray, named.values())):
         like = "trec_eval"
     score: Callable[..., Report] = partial(
@@ -110,7 +112,8 @@ def evaluate(
         refuse_click_options(shuffled, examination)
         if runs is None:
             return score(scores)
-        return _on_labels({name: score(run) for name, run in runs.items()}, baseline)
+        found = _on_labels({name: score(run) for name, run in runs.items()}, baseline)
+        return replace(found, cross_validated=cross_validated)
     if like is not None or weights is not None:
         raise ValueError("like and weights cannot be used with position; leave one out")
     check_same_order(labels=labels, position=position, shuffled=shuffled)
@@ -123,7 +126,7 @@ def evaluate(
     found = _on_clicks(log, reports, k, baseline, shuffled, examination)
     if runs is None and found.examination and not found.examination.decisive:
         warnings.warn(found.examination.assumption, stacklevel=2)
-    return found if runs else found.reports[ALONE]
+    return replace(found, cross_validated=cross_validated) if runs else found.reports[ALONE]
 
 
 def _by_name(scores: Any, labels: ArrayLike) -> dict[str, Any] | None:

@@ -19,9 +19,6 @@ Mask = NDArray[np.bool_]
 
 ENOUGH_SLATES = 2000  # from here on one fold is a large enough test, and a fifth of the work
 ENOUGH_REQUESTS = 50_000  # the same for a click log, whose corrected measure is far noisier
-# Each fold trains on the others' test slates, so a fluke in the labels is counted on both sides.
-# This width holds false wins on noise to one set in twenty: see benchmarks/verdicts.py.
-CROSS_VALIDATED_WIDENING = 1.2
 
 
 class Fold(NamedTuple):
@@ -42,10 +39,6 @@ class Plan:
     @property
     def tested(self) -> Mask:
         return np.any([fold.testing for fold in self.folds], axis=0)
-
-    @property
-    def widening(self) -> float:
-        return CROSS_VALIDATED_WIDENING if len(self.folds) > 1 else 1.0
 
 
 def plan_folds(

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 Pair = tuple[str, str]
 
 BASELINES_SHARE = 0.8  # of the 5% chance of a false claim, where the question is who beats it
+# Each fold trains on the others' test slates, so a fluke in the labels is counted on both sides.
+# This width holds false wins on noise to one set in twenty: see benchmarks/verdicts.py.
+CROSS_VALIDATED_WIDENING = 1.2
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -39,7 +42,7 @@ class Standings:
             narrower, and the others wider.
         weights: each slate's weight, if they differ.
         clusters: each slate's user or the like, if slates are not independent.
-        widening: multiplies the intervals' widths, where the slates were cross-validated.
+        cross_validated: whether the scores came from several folds, which widens the intervals.
         examination: a click log's curve, and the assumption behind it.
         sensitivities: how far each ranker's mean moves with each of that curve's errors.
     """
@@ -50,9 +53,14 @@ class Standings:
     challenged: bool = False
     weights: Floats | None = None
     clusters: NDArray[Any] | None = None
-    widening: float = 1.0
+    cross_validated: bool = False
     examination: "Examination | None" = None
     sensitivities: Mapping[str, Floats] = field(default_factory=dict)
+
+    @property
+    def widening(self) -> float:
+        """What the intervals' widths are multiplied by: 1.2 if cross-validated, or else 1."""
+        return CROSS_VALIDATED_WIDENING if self.cross_validated else 1.0
 
     def per_slate(self, name: str) -> pd.Series:
         """One ranker's measure on each slate."""
