@@ -41,11 +41,13 @@ def tagged(cells, tag):
     return [cell for cell in cells if tag in cell["metadata"].get("tags", [])]
 
 
-@pytest.mark.parametrize("page", ["index", "interview", "misstated", "cheat_sheet", "glossary"])
+@pytest.mark.parametrize(
+    "page", ["index", "interview", "misstated", "cheat_sheet", "glossary", "teaching"]
+)
 def test_a_quoted_figure_stands_in_the_section_that_it_links_to(page):
     text = (ROOT / "book" / f"{page}.md").read_text("utf-8")
     unsupported = []
-    for block in re.split(r"\n\n|\n(?=\|)", text):
+    for block in re.split("<details>" if page == "interview" else r"\n\n|\n(?=\|)", text):
         linked = " ".join(under_heading(*link) for link in LINK.findall(block))
         unsupported += [figure for figure in FIGURE.findall(block) if figure not in linked]
     assert unsupported == []
@@ -62,7 +64,25 @@ def test_exercises_start_unsolved_and_their_solutions_pass(notebook):
     exercises, solutions = (tagged(NOTEBOOKS[notebook], tag) for tag in ("exercise", "solution"))
     assert 2 <= len(exercises) == len(solutions) <= 3
     assert all(shown(cell).startswith(("Not attempted", "The bug is still")) for cell in exercises)
-    assert all(shown(cell) == "Correct.\n" for cell in solutions)
+    for cell in solutions:  # a failed assertion would be among its outputs
+        assert cell["source"][0].startswith("# Solution")
+        assert cell["source"][-1].startswith("assert check(")
+        assert cell["outputs"] == []
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_a_section_has_a_block_to_run_and_conclusions_that_hold(notebook):
+    assert tagged(NOTEBOOKS[notebook], "runnable")
+    assert ltr.show.UNMET not in "".join(map(shown, NOTEBOOKS[notebook]))
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_listings_are_short_and_hold_no_kernel(notebook):
+    code = "".join(
+        re.findall(r"````python\n(.*?)````", "".join(map(shown, NOTEBOOKS[notebook])), re.S)
+    )
+    assert code and not re.search("kernel|njit|prange", code)
+    assert max(len(f.strip().splitlines()) for f in re.split(r"^(?=def )", code, flags=re.M)) <= 25
 
 
 def test_every_exercise_is_on_a_page():
@@ -72,7 +92,14 @@ def test_every_exercise_is_on_a_page():
 
 def test_the_reference_lists_every_public_name():
     reference = (ROOT / "book/library.md").read_text("utf-8")
-    assert set(ltr.__all__) - {"clicks"} <= set(re.findall(r"auto\w+:: (\w+)", reference))
+    assert set(ltr.__all__) - {"clicks", "project", "textbook"} <= set(
+        re.findall(r"auto\w+:: (\w+)", reference)
+    )
+
+
+def test_every_public_name_loads_and_is_offered_for_completion():
+    assert all(getattr(ltr, name) for name in dir(ltr))
+    assert set(dir(ltr)) == {*ltr.__all__, "draw", "listings", "show", "worked"}
 
 
 def test_the_examples_in_the_reference_run():

@@ -1,13 +1,16 @@
 """MQ2008, from LETOR 4.0 (Qin and Liu, 2013), which Microsoft Research released for research."""
 
 import os
+import warnings
 from pathlib import Path
 
 import numpy as np
-import pooch
 
 from ltrlab.core.dataset import RankingData
 from ltrlab.files.reading import read_ranking
+
+with warnings.catch_warnings(action="ignore"):  # in a notebook, its progress bar asks for widgets
+    import pooch
 
 FOLDER_VARIABLE = "LTR_MQ2008"
 URL = (
