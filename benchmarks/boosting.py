@@ -1,84 +1,79 @@
 """Fitting and predicting with boosted trees, beside LightGBM, XGBoost and CatBoost."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import ltr_demo as ltr
 from benchmarks import peers, workloads
 from benchmarks.measuring import heading, speedup, timed
-from benchmarks.workloads import CATBOOST_LOSS, LARGE, LIGHTGBM_LOSS, MEDIUM, SMALL, Shape, Split
+from benchmarks.workloads import CATBOOST_LOSS, LIGHTGBM_LOSS, Split
+from ltrlab.core.arrays import Floats
+from ltrlab.core.slates import group
 
-LAMBDAMART_PEERS = {"LightGBM": peers.lightgbm, "XGBoost": peers.xgboost}
-YETIRANK_PEERS = {"CatBoost": peers.catboost}
-Trainer = Callable[[ltr.RankingData], peers.Predict]
+SIZES = (10_000, 50_000, 250_000)
+LIGHTGBM_TREES = {"n_thresholds": None, "max_depth": None, "l2": 0, "min_leaf_size": 20}
 
 
 class Fit(NamedTuple):
     seconds: float
-    ndcg: float
-    predict: peers.Predict
+    ndcgs: Floats  # of each held-out slate
 
 
-def main() -> None:
+def lambdamart() -> None:
+    heading("LambdaMART's fit; then our held-out NDCG@10 less the faster peer's, with its interval")
+    for work, split in splits(SIZES):
+        rivals = {"LightGBM": fit(peers.lightgbm, split), "XGBoost": fit(peers.xgboost, split)}
+        ours = partial(workloads.boost, loss=LIGHTGBM_LOSS)
+        report(work, fit(ours, split), rivals)
+        report("  with LightGBM's limits", fit(partial(ours, **LIGHTGBM_TREES), split), rivals)
+
+
+def yetirank() -> None:
+    heading("YetiRank's fit; then our held-out NDCG@10 less CatBoost's, with its interval")
+    for work, split in splits(SIZES[:2]):
+        ours = fit(partial(workloads.boost, loss=CATBOOST_LOSS), split)
+        report(work, ours, {"CatBoost": fit(peers.catboost, split)})
+
+
+def predict() -> None:
+    heading("LambdaMART's predict, on held-out rows; one slate is the mean over all of them")
+    for work, (train, test) in splits(SIZES[1:2]):
+        ours, theirs = workloads.boost(train, LIGHTGBM_LOSS), peers.lightgbm(train)
+        batch = [workloads.drawn(test, SIZES[1]).features]
+        slates = [test.features[rows] for rows in group(test.qid, len(test.qid))]
+        for name, calls in {
+            work: batch,
+            f"  one slate of {len(test.qid) // len(slates)}": slates,
+        }.items():
+            own = mean_time(ours, calls)
+            speedup(name, own, {"LGBMRanker": mean_time(theirs, calls)})
+            speedup(
+                "    beside its bare Booster", own, {"Booster": mean_time(theirs.booster_, calls)}
+            )
+
+
+def mean_time(model: Any, calls: Sequence[Floats]) -> float:
+    return timed(lambda: [model.predict(rows) for rows in calls]).seconds / len(calls)
+
+
+def splits(sizes: Sequence[int]) -> Iterator[tuple[str, Split]]:
     workloads.compile_boosting()
-    for shape in (SMALL, MEDIUM, LARGE):
-        heading(f"Boosting, {shape} simulated rows, slates of about {shape.slate_size}")
-        split = workloads.simulated_split(shape)
-        rivals, lambdamart = fit_peers(LAMBDAMART_PEERS, split), fit_ours(LIGHTGBM_LOSS, split)
-        report("LambdaMART fit", lambdamart, rivals, target=2)
-        report("  every pair: LambdaRank()", fit_ours(ltr.LambdaRank(), split), rivals, target=2)
-        alike = fit_ours(LIGHTGBM_LOSS, split, n_thresholds=None, max_depth=None)
-        report("  like for like: all thresholds, any depth", alike, rivals)
-        report_predict("predict", lambdamart, rivals["LightGBM"], split, target=2)
-        report_predict("  like for like", alike, rivals["LightGBM"], split)
-        catboost = fit_peers(YETIRANK_PEERS, split)
-        report("YetiRank fit", fit_ours(CATBOOST_LOSS, split), catboost, target=4)
+    for name, data in workloads.real_sets().items():
+        for n_rows in sizes:
+            work = f"{name}, {n_rows:,} × {data.features.shape[1]}"
+            yield work, workloads.drawn_split(data, n_rows)
 
 
-def other_shapes() -> None:
-    """The same on other shapes: slate lengths, feature counts, sparsity, ties, string ids."""
-    workloads.compile_boosting()
-    plain = workloads.simulated_split(Shape(20_000, 40, 40))
-    splits = {
-        "slates of 4": workloads.simulated_split(Shape(20_000, 40, 4)),
-        "slates of 2,000": workloads.simulated_split(Shape(20_000, 40, 2_000)),
-        "3 features": workloads.simulated_split(Shape(20_000, 3, 40)),
-        "500 features, 5,000 rows": workloads.simulated_split(Shape(5_000, 500, 40)),
-        "nine values in ten zero": Split(*map(workloads.sparse, plain)),
-        "three values a feature": Split(*map(workloads.tied, plain)),
-        "unsorted string ids": Split(*map(workloads.scattered, plain)),
-    }
-    for name, split in splits.items():
-        heading(f"Boosting, 20,000 × 40 simulated rows in slates of 40, but {name}")
-        rivals, lambdamart = fit_peers(LAMBDAMART_PEERS, split), fit_ours(LIGHTGBM_LOSS, split)
-        report("LambdaMART fit", lambdamart, rivals)
-        report_predict("predict", lambdamart, rivals["LightGBM"], split)
-        report("YetiRank fit", fit_ours(CATBOOST_LOSS, split), fit_peers(YETIRANK_PEERS, split))
+def fit(trainer: Callable[[ltr.RankingData], Any], split: Split) -> Fit:
+    train, test = split
+    seconds, model = timed(partial(trainer, train), most_runs=3)
+    ndcgs = ltr.ndcg(test.labels, model.predict(test.features), test.qid, k=10, per_slate=True)
+    return Fit(seconds, ndcgs.dropna().to_numpy())
 
 
-def fit(trainer: Trainer, split: Split) -> Fit:
-    seconds, predict = timed(partial(trainer, split.train), most_runs=3)
-    test = split.test
-    return Fit(seconds, ltr.ndcg(test.labels, predict(test.features), test.qid, k=10), predict)
-
-
-def fit_ours(loss: ltr.Loss, split: Split, **options: Any) -> Fit:
-    return fit(lambda train: workloads.boost(train, loss, **options).predict, split)
-
-
-def fit_peers(trainers: Mapping[str, Trainer], split: Split) -> dict[str, Fit]:
-    return {name: fit(trainer, split) for name, trainer in trainers.items()}
-
-
-def report(work: str, ours: Fit, rivals: Mapping[str, Fit], target: float | None = None) -> None:
-    quality = ", ".join(f"{name} {fit.ndcg:.4f}" for name, fit in {"ours": ours, **rivals}.items())
-    times = {name: fit.seconds for name, fit in rivals.items()}
-    speedup(work, ours.seconds, times, target, f"held-out NDCG@10: {quality}")
-
-
-def report_predict(
-    work: str, ours: Fit, lightgbm: Fit, split: Split, target: float | None = None
-) -> None:
-    own, rival = (timed(partial(fit.predict, split.train.features)) for fit in (ours, lightgbm))
-    speedup(work, own.seconds, {"LightGBM": rival.seconds}, target)
+def report(work: str, ours: Fit, rivals: Mapping[str, Fit]) -> None:
+    fastest = min(rivals.values(), key=lambda rival: rival.seconds)
+    gap = ltr.mean_interval(ours.ndcgs - fastest.ndcgs)
+    note = f"{gap:+.3f}" + (", behind: the ratio does not count" if gap.high < 0 else "")
+    speedup(work, ours.seconds, {name: rival.seconds for name, rival in rivals.items()}, note)

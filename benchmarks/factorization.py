@@ -31,4 +31,4 @@ def compare(work: str, users: Ints, items: Ints) -> None:
 
     ranker = ltr.BPRFactorization(n_factors=N_FACTORS, n_epochs=N_EPOCHS)
     ours, rival = timed(lambda: ranker.fit(users, items)), timed(fit_implicit)
-    speedup(work, ours.seconds / N_EPOCHS, {"implicit": rival.seconds / N_EPOCHS}, target=1)
+    speedup(work, ours.seconds / N_EPOCHS, {"implicit": rival.seconds / N_EPOCHS})

@@ -6,53 +6,62 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import ltr_demo as ltr
-from benchmarks import workloads
-from benchmarks.commands import LTR_DEMO
-from benchmarks.measuring import (
-    MEGABYTE,
-    Cost,
-    command_cost,
-    duration,
-    heading,
-    line,
-    timed,
-    verdict,
-)
-from benchmarks.workloads import CATBOOST_LOSS, LIGHTGBM_LOSS, MEDIUM, Shape
+import pandas as pd
 
-MOST_GROWTH = 12
+import ltr_demo as ltr
+from benchmarks import trec, workloads
+from benchmarks.measuring import MEGABYTE, Cost, duration, heading, line, timed
+from benchmarks.workloads import CATBOOST_LOSS, LIGHTGBM_LOSS
+from ltrlab.experiments import clicks
+
+N_ROWS = 50_000
+LOSSES = ltr.LambdaRank, ltr.LambdaLoss, ltr.Hinge, ltr.ListMLE, ltr.ApproxNDCG
 
 
 def main() -> None:
-    heading("Ten times the simulated rows; memory is the peak that a call allocates")
+    heading(
+        f"From {N_ROWS:,} rows of MovieLens to ten times as many. Memory is the peak that a call "
+        "allocates, apart from pyarrow's buffers"
+    )
     workloads.compile_boosting()
-    ltr.BPRFactorization().fit([0, 1], [0, 1])
-    few, many = calls(MEDIUM.n_rows), calls(10 * MEDIUM.n_rows)
-    for work in few:
-        report(f"{work}, from {MEDIUM.n_rows:,}", call_cost(few[work]), call_cost(many[work]))
-    heading("Ten times the rows of a simulated LETOR file; memory is the whole process's")
-    compare_cost(500)  # compiles
-    report("ltr-demo compare, from 10,000 × 20", compare_cost(10_000), compare_cost(100_000))
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        few, many = calls(N_ROWS, Path(small)), calls(10 * N_ROWS, Path(large))
+        for work in few:
+            few[work]()  # compiles
+            report(work, cost(few[work]), cost(many[work]))
 
 
-def calls(n_rows: int) -> dict[str, Callable[[], object]]:
-    data = workloads.simulated(MEDIUM._replace(n_rows=n_rows))
-    columns = data.labels, workloads.random_scores(data), data.qid
-    ranker = workloads.boost(workloads.simulated(MEDIUM), LIGHTGBM_LOSS)
+def calls(n_rows: int, folder: Path) -> dict[str, Callable[[], object]]:
+    films = workloads.real_sets()["MovieLens"]
+    data, ranker = workloads.drawn(films, n_rows), workloads.boost(films, LIGHTGBM_LOSS)
+    columns = data.labels, ranker.predict(data.features), data.qid
+    letor, table = workloads.write_letor(data, folder / "train.txt"), folder / "train.csv"
+    pd.DataFrame(data.features).round(6).assign(qid=data.qid, label=data.labels).to_csv(
+        table, index=False
+    )
+    run = folder / "qrels", folder / "run"
+    trec.write_files(*run, n_queries=n_rows // trec.DEPTH)
+    log = clicks.simulate_log(films, n_rows // 10)
     factorization = ltr.BPRFactorization(n_epochs=5)
     return {
-        "LambdaMART fit": partial(workloads.boost, data, LIGHTGBM_LOSS),
-        "YetiRank fit": partial(workloads.boost, data, CATBOOST_LOSS),
+        "LambdaMART's fit": partial(workloads.boost, data, LIGHTGBM_LOSS),
+        "YetiRank's fit": partial(workloads.boost, data, CATBOOST_LOSS),
         "predict": partial(ranker.predict, data.features),
-        "lambda gradients": partial(LIGHTGBM_LOSS.gradients, *columns),
         "NDCG@10": partial(ltr.ndcg, *columns, k=10),
-        "BPR, five epochs": partial(factorization.fit, *workloads.interactions(n_rows)),
-    }
+        **{f"{loss.__name__}'s gradients": partial(loss().gradients, *columns) for loss in LOSSES},
+        "reading a LETOR file": partial(ltr.read_ranking, letor),
+        "reading a table": partial(ltr.read_ranking, table),
+        "reading a simulated TREC run": partial(ltr.read_trec, *run),
+        "examination, from simulated clicks": partial(
+            clicks.estimate_examination, log.labels, log.position, log.qid,
+            scores=log.production, features=log.features,
+        ),
+        "BPR, simulated interactions": partial(factorization.fit, *workloads.interactions(n_rows)),
+    }  # fmt: skip
 
 
-def call_cost(call: Callable[[], object]) -> Cost:
-    seconds = timed(call).seconds
+def cost(call: Callable[[], object]) -> Cost:
+    seconds = timed(call, most_runs=3).seconds
     tracemalloc.start()  # in a run of its own, as tracing slows the call
     call()
     _, peak = tracemalloc.get_traced_memory()
@@ -60,19 +69,11 @@ def call_cost(call: Callable[[], object]) -> Cost:
     return Cost(seconds, peak / MEGABYTE)
 
 
-def compare_cost(n_rows: int) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
-        data = workloads.simulated(Shape(n_rows, 20, 25))
-        path = workloads.write_letor(data, Path(folder, "train.txt"))
-        # Unless told, the command takes fewer folds of a larger file.
-        return command_cost([LTR_DEMO, "compare", str(path), "--folds", "2"])
-
-
 def report(work: str, few: Cost, many: Cost) -> None:
     time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
     line(
         work,
-        f"{duration(few.seconds):>9} to {duration(many.seconds):>9} {time:5.1f}x",
-        f"{few.megabytes:6.1f} to {many.megabytes:6.1f} MB {memory:5.1f}x",
-        f"target at most {MOST_GROWTH}x {verdict(max(time, memory) <= MOST_GROWTH)}",
+        f"time {time:4.1f}x  memory {memory:4.1f}x",
+        f"{duration(few.seconds):>9} to {duration(many.seconds):>9}",
+        f"{few.megabytes:6.1f} to {many.megabytes:6.1f} MB",
     )

@@ -6,7 +6,7 @@ import re
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
-LIBRARIES = "numpy numba scipy sklearn lightgbm xgboost catboost ranx pytrec_eval implicit"
+LIBRARIES = "numpy numba scipy sklearn lightgbm xgboost catboost pyarrow pytrec_eval implicit"
 
 
 def describe() -> str:

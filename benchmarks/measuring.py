@@ -1,4 +1,4 @@
-"""Timing calls and commands, and printing each figure beside its target."""
+"""Timing calls and commands, and printing the figures."""
 
 import os
 import subprocess
@@ -59,11 +59,9 @@ def command_cost(command: Sequence[str], settings: Mapping[str, str] | None = No
 
 
 def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.0f} µs"
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def heading(text: str) -> None:
@@ -71,15 +69,10 @@ def heading(text: str) -> None:
 
 
 def line(work: str, *figures: str) -> None:
-    print(f"  {work:<44}{'  '.join(figures)}".rstrip(), flush=True)
+    print(f"  {work:<40}{'  '.join(figures)}".rstrip(), flush=True)
 
 
-def speedup(
-    work: str, ours: float, peers: Mapping[str, float], target: float | None = None, note: str = ""
-) -> None:
+def speedup(work: str, ours: float, peers: Mapping[str, float], note: str = "") -> None:
     """Print how many times faster we are than the fastest of the peers."""
-    peer = min(peers, key=peers.__getitem__)
-    ratio = peers[peer] / ours
-    goal = "" if target is None else f"target {target:g}x {verdict(ratio >= target)}"
-    times = f"ours {duration(ours):>9}  {peer:>12} {duration(peers[peer]):>9}"
-    line(work, times, f"{ratio:5.1f}x", f"{goal:<16}", note)
+    times = (f"{name} {duration(seconds):>8}" for name, seconds in {"ours": ours, **peers}.items())
+    line(work, f"{min(peers.values()) / ours:5.1f}x", *times, note)

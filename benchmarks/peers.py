@@ -1,41 +1,38 @@
 """The libraries to compare with, at 100 trees, 31 leaves, rate 0.1 and their other defaults.
 
-Each takes rows in any order and returns a function from features to scores. They use as many
-threads as Numba does.
+Each takes rows in any order and returns the fitted model. They use as many threads as we do.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from catboost import CatBoostRanker
 from lightgbm import LGBMRanker
-from numba import get_num_threads
 from xgboost import XGBRanker
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.slates import group
+from ltrlab.core.threads import thread_count
 
-Predict = Callable[[Floats], Floats]
 N_TREES, N_LEAVES, RATE = 100, 31, 0.1
 
 
-def lightgbm(train: RankingData, seed: int = 0) -> Predict:
+def lightgbm(train: RankingData, seed: int = 0) -> Any:
     """LightGBM's `lambdarank`."""
     features, labels, slate = _slate_by_slate(train)
     model = LGBMRanker(
         n_estimators=N_TREES,
         num_leaves=N_LEAVES,
         learning_rate=RATE,
-        n_jobs=get_num_threads(),
+        n_jobs=thread_count(),
         random_state=seed,
         verbose=-1,
     )
-    booster = model.fit(features, labels, group=np.bincount(slate)).booster_
-    return lambda rows: np.asarray(booster.predict(rows, num_threads=get_num_threads()))
+    return model.fit(features, labels, group=np.bincount(slate))
 
 
-def xgboost(train: RankingData, seed: int = 0) -> Predict:
+def xgboost(train: RankingData, seed: int = 0) -> Any:
     """XGBoost's `rank:ndcg`, grown best leaf first."""
     features, labels, slate = _slate_by_slate(train)
     model = XGBRanker(
@@ -43,13 +40,13 @@ def xgboost(train: RankingData, seed: int = 0) -> Predict:
         max_leaves=N_LEAVES,
         grow_policy="lossguide",
         learning_rate=RATE,
-        n_jobs=get_num_threads(),
+        n_jobs=thread_count(),
         random_state=seed,
     )
-    return model.fit(features, labels, qid=slate).predict
+    return model.fit(features, labels, qid=slate)
 
 
-def catboost(train: RankingData, seed: int = 0) -> Predict:
+def catboost(train: RankingData, seed: int = 0) -> Any:
     """CatBoost's YetiRank at depth 5, which is 32 leaves."""
     features, labels, slate = _slate_by_slate(train)
     model = CatBoostRanker(
@@ -57,12 +54,12 @@ def catboost(train: RankingData, seed: int = 0) -> Predict:
         iterations=N_TREES,
         depth=5,
         learning_rate=RATE,
-        thread_count=get_num_threads(),
+        thread_count=thread_count(),
         random_seed=seed,
         verbose=False,
         allow_writing_files=False,
     )
-    return model.fit(features, labels, group_id=slate).predict
+    return model.fit(features, labels, group_id=slate)
 
 
 def _slate_by_slate(train: RankingData) -> tuple[Floats, Floats, Ints]:

@@ -1,40 +1,60 @@
-"""Ranking quality beside the peers: repeated cross-validation by slate, over many sets.
+"""Held-out NDCG@10 beside the peers', on real sets and on simulated ones, noisy and sharp."""
 
-`python -m benchmarks.quality TRAIN[,TEST] …` adds your own files, each pair pooled into one set.
-"""
-
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 import ltr_demo as ltr
-from benchmarks import peers
-from benchmarks.workloads import LIGHTGBM_LOSS
+from benchmarks import peers, sharp, workloads
+from benchmarks.measuring import heading, line
+from benchmarks.workloads import CATBOOST_LOSS, LIGHTGBM_LOSS, Split
 from ltrlab.datasets.packaged import packaged_table
 
-N_FOLDS, N_REPEATS = 3, 3
-Fit = Callable[[ltr.RankingData, int], peers.Predict]
+N_FOLDS, N_SEEDS = 3, 3
+FEW_ROWS = 20_000  # a larger set is cross-validated only once
+N_TRAIN, N_TEST = 500, 1500  # simulated slates
 
 
-def ours(loss: ltr.Loss | None) -> Fit:
-    def fit(train: ltr.RankingData, seed: int) -> peers.Predict:
-        ranker = ltr.BoostedRanker(loss, random_state=seed)
-        return ranker.fit(train.features, train.labels, train.qid).predict
-
-    return fit
+def ours(loss: ltr.Loss, train: ltr.RankingData, seed: int) -> ltr.BoostedRanker:
+    return workloads.boost(train, loss, random_state=seed)
 
 
-RANKERS: dict[str, Fit] = {
-    "default": ours(None),
-    "LambdaMART": ours(LIGHTGBM_LOSS),
+RANKERS: dict[str, Callable[[ltr.RankingData, int], Any]] = {
+    "default": partial(ours, CATBOOST_LOSS),
+    "LambdaMART": partial(ours, LIGHTGBM_LOSS),
     "LightGBM": peers.lightgbm,
     "XGBoost": peers.xgboost,
     "CatBoost": peers.catboost,
 }
-DUELS = [("LambdaMART", "LightGBM"), *(("default", peer) for peer in list(RANKERS)[2:])]
+PEERS = list(RANKERS)[2:]
+
+
+def main() -> None:
+    heading(f"Real sets: {N_FOLDS}-fold cross-validation by slate, {N_SEEDS} times on small sets")
+    line("", *(f"{name:>10}" for name in RANKERS), "default less the best peer")
+    table = pd.DataFrame([report(name, folds(data)) for name, data in real_sets().items()])
+    heading("Mean gap over the real sets, with Student's 95% interval")
+    for one, other in [("LambdaMART", "LightGBM"), *(("default", peer) for peer in PEERS)]:
+        gaps = table[one] - table[other]
+        interval = ltr.Interval(gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval())
+        line(f"{one} less {other}", f"{interval:+.4f}")
+    heading(f"Simulated sets: {N_TRAIN} slates to train and {N_TEST:,} to test, {N_SEEDS} times")
+    for name, rule in sharp.RULES.items():
+        report(name, simulations(partial(sharp.sharp_set, rule)))
+    report("smooth and noisy", simulations(partial(ltr.simulate_ranking, noise=2)))
+
+
+def real_sets() -> dict[str, ltr.RankingData]:
+    return workloads.real_sets() | {
+        "MovieLens, rated films": workloads.pooled([ltr.load_movielens("rated")]),
+        "Cracker": workloads.pooled([ltr.load_cracker()]),
+        "doctor visits": as_slates("AER", "NMES1988", "visits"),
+        "house prices": as_slates("mosaicData", "SaratogaHouses", "price"),
+    }
 
 
 def as_slates(package: str, name: str, target: str) -> ltr.RankingData:
@@ -47,64 +67,29 @@ def as_slates(package: str, name: str, target: str) -> ltr.RankingData:
     return ltr.RankingData(features, labels, np.arange(len(labels)) // 16)
 
 
-def pooled(paths: str) -> ltr.RankingData:
-    first, *others = paths.split(",")
-    parts = [ltr.read_ranking(first)]
-    parts += [ltr.read_ranking(path, like=parts[0]) for path in others]
-    return ltr.RankingData(
-        np.concatenate([part.features for part in parts]),
-        np.concatenate([part.labels for part in parts]),
-        np.concatenate([f"{number} " + part.qid for number, part in enumerate(parts)]),
-        parts[0].feature_names,
-    )
+def folds(data: ltr.RankingData) -> Iterator[Split]:
+    for seed in range(N_SEEDS if len(data.qid) < FEW_ROWS else 1):
+        fold_of_row = ltr.slate_folds(data, N_FOLDS, seed)
+        for fold in range(N_FOLDS):
+            yield Split(data.take(fold_of_row != fold), data.take(fold_of_row == fold))
 
 
-def sets(files: Sequence[str]) -> Iterator[tuple[str, ltr.RankingData]]:
-    yield "MovieLens, popular", ltr.load_movielens("popular")
-    yield "MovieLens, rated", ltr.load_movielens("rated")
-    yield "Cracker", ltr.load_cracker()
-    yield "doctor visits", as_slates("AER", "NMES1988", "visits")
-    yield "house prices", as_slates("mosaicData", "SaratogaHouses", "price")
-    mostly_zero = (0.75, 0.17, 0.08)
-    for slates, size, features, noise in [
-        (700, 15, 46, 1.0),
-        (500, 20, 50, 2.0),
-        (300, 100, 30, 0.5),
-    ]:
-        data = ltr.simulate_ranking(
-            slates, size, features, noise=noise, grade_shares=mostly_zero, random_state=features
-        )
-        yield f"simulated {slates} × {size}, noise {noise}", data
-    for paths in files:
-        yield paths.split(",")[0].rsplit("/", 1)[-1], pooled(paths)
+def simulations(simulate: Callable[..., ltr.RankingData]) -> Iterator[Split]:
+    for seed in range(N_SEEDS):
+        data = simulate(N_TRAIN + N_TEST, random_state=seed)
+        yield Split(data.take(data.qid < N_TRAIN), data.take(data.qid >= N_TRAIN))
 
 
-def cross_validate(fit: Fit, data: ltr.RankingData) -> float:
-    qualities = []
-    for seed in range(N_REPEATS):
-        # The peers break ties by row, so a file sorted by label must not reach them as it is.
-        rows = data.take(np.random.default_rng(seed).permutation(len(data.labels)))
-        folds, scores = ltr.slate_folds(rows, N_FOLDS, seed), np.zeros(len(rows.labels))
-        for held_out in (folds == fold for fold in range(N_FOLDS)):
-            scores[held_out] = fit(rows.take(~held_out), seed)(rows.features[held_out])
-        qualities.append(ltr.ndcg(rows.labels, scores, rows.qid, k=10))
-    return float(np.mean(qualities))
+def report(name: str, splits: Iterable[Split]) -> pd.Series:
+    means = pd.DataFrame([qualities(split, seed) for seed, split in enumerate(splits)]).mean()
+    gap = means["default"] - means[PEERS].max()
+    line(name, *(f"{mean:10.4f}" for mean in means), f"{gap:+.4f}")
+    return means
 
 
-def main(files: Sequence[str] = ()) -> None:
-    print(f"NDCG@10 over {N_REPEATS} repeats of {N_FOLDS}-fold cross-validation by slate")
-    print(f"{'':32}", *(f"{name:>10}" for name in RANKERS))
-    found = []
-    for name, data in sets(files):
-        found.append({ranker: cross_validate(fit, data) for ranker, fit in RANKERS.items()})
-        print(f"{name:32}", *(f"{value:10.4f}" for value in found[-1].values()), flush=True)
-    table = pd.DataFrame(found)
-    print("Mean gap over the sets, with Student's 95% interval")
-    for one, other in DUELS:
-        gaps = table[one] - table[other]
-        interval = ltr.Interval(gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval())
-        print(f"  {one} less {other}: {interval:+.4f}")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+def qualities(split: Split, seed: int) -> dict[str, float]:
+    train, test = split
+    return {
+        name: ltr.ndcg(test.labels, fit(train, seed).predict(test.features), test.qid, k=10)
+        for name, fit in RANKERS.items()
+    }

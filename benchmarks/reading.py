@@ -9,16 +9,17 @@ from sklearn.datasets import load_svmlight_file
 import ltr_demo as ltr
 from benchmarks import workloads
 from benchmarks.measuring import MEGABYTE, heading, speedup, timed
-from benchmarks.workloads import LARGE, SMALL
+
+N_VALUES = 3_000_000
 
 
 def main() -> None:
-    heading("Reading a simulated LETOR file")
+    heading("Reading a LETOR file that lists every feature")
     with tempfile.TemporaryDirectory() as folder:
-        for shape in (SMALL, LARGE._replace(n_rows=50_000)):
-            path = workloads.write_letor(workloads.simulated(shape), Path(folder, "train.txt"))
-            ltr.read_ranking(path)  # compiles
-            ours = timed(partial(ltr.read_ranking, path))
-            rival = timed(partial(load_svmlight_file, path, query_id=True))
-            work = f"{shape}, {path.stat().st_size / MEGABYTE:.0f} MB"
+        for name, real in workloads.real_sets().items():
+            data = workloads.drawn(real, N_VALUES // real.features.shape[1])
+            path = workloads.write_letor(data, Path(folder, "train.txt"))
+            ours = timed(partial(ltr.read_ranking, path), most_runs=3)
+            rival = timed(partial(load_svmlight_file, path, query_id=True), most_runs=3)
+            work = f"{name}, {path.stat().st_size / MEGABYTE:.0f} MB"
             speedup(work, ours.seconds, {"scikit-learn": rival.seconds})

@@ -35,8 +35,8 @@ def signs_agree(features: Floats, rng: np.random.Generator) -> Floats:
 
 
 def rare_flags(features: Floats, rng: np.random.Generator) -> Floats:
-    features[:, :10] = rng.random((len(features), 10)) < 0.003
-    return 1.5 * features[:, :10].sum(axis=1)
+    features[:, :10] = rng.random((len(features), 10)) < 0.002
+    return 3 * features[:, :10].sum(axis=1)
 
 
 RULES: dict[str, Rule] = {
@@ -49,10 +49,10 @@ RULES: dict[str, Rule] = {
 }
 
 
-def sharp_set(rule: Rule, n_slates: int, noise: float = 0.25, seed: int = 0) -> RankingData:
+def sharp_set(rule: Rule, n_slates: int, random_state: int = 0) -> RankingData:
     """Slates of 20 rows by 20 features, graded by the rule, one smooth feature and noise."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(random_state)
     features = rng.normal(size=(20 * n_slates, 20))
-    utility = rule(features, rng) + 0.2 * features[:, -1] + noise * rng.normal(size=len(features))
+    utility = rule(features, rng) + 0.2 * features[:, -1] + 0.25 * rng.normal(size=len(features))
     labels = np.searchsorted(np.quantile(utility, [0.7, 0.88, 0.96]), utility)
     return RankingData(features, labels.astype(float), np.arange(len(features)) // 20)

@@ -19,11 +19,11 @@ MEASURES = {
 }  # fmt: skip
 
 
-def write_files(qrels: Path, run: Path) -> None:
+def write_files(qrels: Path, run: Path, n_queries: int = N_QUERIES) -> None:
     """Some scores tie, some labels are negative, and a tenth of the judged are not retrieved."""
     rng = np.random.default_rng(0)
     with qrels.open("w") as judged, run.open("w") as retrieved:
-        for query in range(N_QUERIES):
+        for query in range(n_queries):
             docs = rng.choice(8_000_000, DEPTH + JUDGED, replace=False)
             for rank, score in enumerate(-np.sort(rng.normal(size=DEPTH))):
                 retrieved.write(f"{query} Q0 D{docs[rank]} {rank + 1} {score:.4f} bm25\n")

@@ -1,29 +1,20 @@
-"""The simulated data that the benchmarks run on, and our two boosted rankers."""
+"""The real rows that the benchmarks run on, larger sets drawn from them, and our two rankers."""
 
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import ltr_demo as ltr
-from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.arrays import Ints
+from ltrlab.core.slates import group
+from ltrlab.datasets.mq2008 import mq2008_at_hand
 
 LIGHTGBM_LOSS = ltr.LambdaRank(truncation=30, normalize=True)
 CATBOOST_LOSS = ltr.YetiRank(decay=0.85)
-
-
-class Shape(NamedTuple):
-    n_rows: int
-    n_features: int
-    slate_size: int
-
-    def __str__(self) -> str:
-        return f"{self.n_rows:,} × {self.n_features}"
-
-
-SMALL, MEDIUM, LARGE = Shape(10_000, 46, 20), Shape(50_000, 50, 50), Shape(230_000, 136, 120)
+FILES: dict[str, list[str]] = {}  # each set that the command line names
 
 
 class Split(NamedTuple):
@@ -31,37 +22,52 @@ class Split(NamedTuple):
     test: ltr.RankingData
 
 
-def simulated(shape: Shape) -> ltr.RankingData:
-    n_slates = shape.n_rows // shape.slate_size
-    return ltr.simulate_ranking(n_slates, shape.slate_size, shape.n_features)
+@cache
+def real_sets() -> dict[str, ltr.RankingData]:
+    sets = {"MovieLens": pooled([ltr.load_movielens("popular")])}
+    if mq2008_at_hand():
+        sets["MQ2008"] = pooled(ltr.load_mq2008()[0])
+    for name, (first, *others) in FILES.items():
+        like = ltr.read_ranking(first)
+        sets[name] = pooled([like, *(ltr.read_ranking(path, like=like) for path in others)])
+    return sets
 
 
-@lru_cache(maxsize=3)
-def simulated_split(shape: Shape) -> Split:
-    """About `n_rows` to train on, and up to 50,000 more from the same rule to test on."""
-    data = simulated(shape._replace(n_rows=shape.n_rows + min(4 * shape.n_rows, 50_000)))
-    held_out = data.qid >= shape.n_rows // shape.slate_size
-    return Split(data.take(~held_out), data.take(held_out))
+def pooled(parts: Sequence[ltr.RankingData]) -> ltr.RankingData:
+    """One set, slate by slate, numbered from 0. Rows are shuffled: the peers break ties by row."""
+    ids = [f"{number} {qid}" for number, part in enumerate(parts) for qid in part.qid]
+    qid = np.unique(ids, return_inverse=True)[1]
+    features = np.concatenate([part.features for part in parts])
+    data = ltr.RankingData(features, np.concatenate([part.labels for part in parts]), qid)
+    return data.take(np.lexsort((np.random.default_rng(0).random(len(qid)), qid)))
 
 
-def sparse(data: ltr.RankingData) -> ltr.RankingData:
-    """About nine values in ten become zero."""
-    return replace(data, features=np.where(data.features > 1.8, data.features, 0))
+def drawn(data: ltr.RankingData, n_rows: int) -> ltr.RankingData:
+    """Whole slates in random order up to `n_rows`; none comes again until all have come."""
+    slates, rng = group(data.qid, len(data.qid)), np.random.default_rng(0)
+    rounds = range(n_rows // len(data.qid) + 1)
+    picks = np.concatenate([rng.permutation(len(slates)) for _ in rounds])
+    picks = picks[slates.sizes[picks].cumsum() <= n_rows]
+    rows = np.concatenate([np.arange(*slates.starts[pick : pick + 2]) for pick in picks])
+    qid = np.repeat(np.arange(len(picks)), slates.sizes[picks])
+    return ltr.RankingData(data.features[rows], data.labels[rows], qid)
 
 
-def tied(data: ltr.RankingData) -> ltr.RankingData:
-    """Every feature takes three values."""
-    return replace(data, features=np.sign(data.features.round()))
+def drawn_split(data: ltr.RankingData, n_rows: int) -> Split:
+    """Every fourth slate is held out before any is drawn, so no copy of it is trained on."""
+    held_out = data.qid % 4 == 0
+    return Split(drawn(data.take(~held_out), n_rows), data.take(held_out))
 
 
-def scattered(data: ltr.RankingData) -> ltr.RankingData:
-    """Rows in random order, with strings for ids."""
-    named = replace(data, qid=np.array([f"query-{n}" for n in data.qid], dtype=object))
-    return named.take(np.random.default_rng(0).permutation(len(data.qid)))
+def boost(train: ltr.RankingData, loss: ltr.Loss, **options: Any) -> ltr.BoostedRanker:
+    return ltr.BoostedRanker(loss, **options).fit(train.features, train.labels, train.qid)
 
 
-def random_scores(data: ltr.RankingData) -> Floats:
-    return np.random.default_rng(0).normal(size=len(data.labels))
+def compile_boosting() -> None:
+    """Keep compilation, which the part first-use measures, out of the other timings."""
+    data = drawn(real_sets()["MovieLens"], 1000)
+    for loss in (LIGHTGBM_LOSS, CATBOOST_LOSS):
+        boost(data, loss).predict(data.features)
 
 
 def interactions(count: int) -> tuple[Ints, Ints]:
@@ -69,18 +75,6 @@ def interactions(count: int) -> tuple[Ints, Ints]:
     rng, n_items = np.random.default_rng(0), 10_000
     users, items = rng.integers(count // 100, size=count), n_items * rng.random(count) ** 3
     return np.divmod(np.unique(users * n_items + items.astype(np.int64)), n_items)
-
-
-def boost(train: ltr.RankingData, loss: ltr.Loss, **options: Any) -> ltr.BoostedRanker:
-    ranker = ltr.BoostedRanker(loss, n_trees=100, n_leaves=31, learning_rate=0.1, **options)
-    return ranker.fit(train.features, train.labels, train.qid)
-
-
-def compile_boosting() -> None:
-    """Keep compilation, which the notebooks' part measures, out of the other timings."""
-    data = simulated(Shape(200, 3, 10))
-    for loss in (LIGHTGBM_LOSS, CATBOOST_LOSS):
-        boost(data, loss).score(data.features, data.labels, data.qid)
 
 
 def write_letor(data: ltr.RankingData, path: Path) -> Path:
