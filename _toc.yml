@@ -26,11 +26,14 @@ parts:
       - file: book/cheat_sheet
       - file: book/misstated
       - file: book/glossary
+      - file: book/project
+      - file: book/teaching
       - file: book/references
   - caption: Reference
     chapters:
       - file: book/library
       - file: book/command
       - file: book/files
+      - file: book/click_logs
       - file: book/pytorch
       - file: book/performance
