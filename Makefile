@@ -70,7 +70,7 @@ test-portable: $(INSTALLED) ## Check the stored outputs without AVX2 or FMA (x86
 test-seeds: $(INSTALLED) ## Check the experiments' conclusions across random seeds (slow)
 	$(BIN)/pytest tests/seeds
 
-bench: $(INSTALLED)-bench ## Time the library beside its peers; BENCH names parts and files
+bench: $(INSTALLED)-bench ## Time the library beside its peers; BENCH holds its arguments
 	$(BIN)/python -m benchmarks $(BENCH)
 
 lock: $(INSTALLED) ## Update requirements.txt from pyproject.toml, keeping the pins that fit

@@ -3,11 +3,10 @@
 from importlib.resources import files
 from typing import Any
 
-from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ltr_site import blocks, launching, notebooks, runtime, search
+from ltr_site import blocks, docstrings, launching, notebooks, runtime, search
 
 # The files that a page loads only if its body has this markup.
 ASSETS = {
@@ -20,14 +19,6 @@ ASSETS = {
 def heading_slug(title: str) -> str:
     """JupyterLab's anchor for a heading, so that one link works there and on the site."""
     return title.replace(" ", "-")
-
-
-def unlink_metrics(app: Sphinx, doctree: nodes.document) -> None:
-    """reStructuredText takes NDCG@10 for an email address."""
-    for link in list(doctree.findall(nodes.reference)):
-        address = link.get("refuri", "")
-        if address.startswith("mailto:") and "." not in address.partition("@")[2]:
-            link.parent.replace(link, nodes.Text(link.astext()))
 
 
 def add_page_assets(
@@ -51,7 +42,8 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", serve_plotly)
     app.connect("source-read", notebooks.adapt)
     app.connect("doctree-read", notebooks.describe_figures)
-    app.connect("doctree-read", unlink_metrics)
+    app.connect("autodoc-process-docstring", docstrings.escape_bars)
+    app.connect("doctree-read", docstrings.unlink_metrics)
     app.connect("html-page-context", notebooks.let_folds_speak)
     app.connect("html-page-context", blocks.list_exercises)
     app.connect("html-page-context", search.add_paragraphs)
