@@ -173,11 +173,8 @@ def summary(logs: pd.DataFrame) -> pd.Series:
     z = logs[[f"z {name}" for name in LEADS]].set_axis(list(LEADS), axis=1)
     claimed = z.mul(logs["decisive"], axis=0)
 
-    def share(hits: pd.Series) -> float:
-        return hits.mean()
-
     def rate(names: list[str], signs: list[int], values: pd.DataFrame, bar: float) -> float:
-        return share((values[names] * signs).stack().dropna() > bar)
+        return ((values[names] * signs).stack().dropna() > bar).mean()
 
     return pd.Series({
         "logs": len(logs),
@@ -187,8 +184,31 @@ def summary(logs: pd.DataFrame) -> pd.Series:
         "false win": rate(["level", "just behind"], [1, 1], claimed, 1.96),
         "false loss": rate(["level"], [-1], claimed, 1.96),
         "median error": logs["error"].median(),
-        "within 15%": share(logs["error"].dropna() <= 0.15),
+        "within 15%": (logs["error"].dropna() <= 0.15).mean(),
     })  # fmt: skip
+
+
+def trained_rankers() -> pd.DataFrame:
+    """`compare` from end to end: each ranker's true gap to production, beside its interval."""
+    rankers = {
+        "linear": ltr.LinearRanker(ltr.Softmax()),
+        "trees": ltr.BoostedRanker(ltr.LambdaRank(), n_trees=50),
+    }
+    rows = {}
+    for number, (data, kind) in enumerate(product(real_sets(), ("one feature", "weak", "strong"))):
+        rule = data.features[:, 0] if kind == "one feature" else kind
+        production = clicks.production_scores(data, rule)
+        for hidden, offset_sd in product((0, 1), (0, 2)):
+            log = clicks.simulate_log(
+                data, production=production, hidden=hidden, offset_sd=offset_sd, random_state=number
+            )
+            result = ltr.compare(rankers, log, baseline="production_score", n_folds=2)
+            for name in rankers:
+                truth = log.true_dcg(result.scores[name]) - log.true_dcg(log.production)
+                gap = result.gap(name, "production_score")
+                rows[number // 3, kind, hidden, offset_sd, name] = (truth, *gap)
+    table = pd.DataFrame(rows, ["true gap", "gap", "low", "high"]).T
+    return table.rename_axis(["set", "production", "hidden", "offsets", "ranker"])
 
 
 def growth() -> None:
@@ -215,7 +235,9 @@ def main(repeats: int = 1, words: tuple[str, ...] = ("",)) -> None:
             logs.groupby(key, sort=False).apply(summary, include_groups=False).round(2).to_string()
         )
     print(summary(logs).round(3).to_string())
-    growth()
+    if words == ("",):
+        print(trained_rankers().round(3).to_string())
+        growth()
 
 
 if __name__ == "__main__":
