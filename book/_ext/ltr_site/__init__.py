@@ -42,6 +42,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", serve_plotly)
     app.connect("source-read", notebooks.adapt)
     app.connect("doctree-read", notebooks.describe_figures)
+    app.connect("autodoc-skip-member", docstrings.skip_scikit_learn)
     app.connect("autodoc-process-docstring", docstrings.escape_bars)
     app.connect("doctree-read", docstrings.unlink_metrics)
     app.connect("html-page-context", notebooks.let_folds_speak)

@@ -1,4 +1,4 @@
-"""Docstrings are written for people, and reStructuredText misreads some of their mathematics."""
+"""Tidying the reference page: reStructuredText misreads some of the docstrings' mathematics."""
 
 import re
 from typing import Any
@@ -17,6 +17,13 @@ def escape_bars(
         CODE_OR_BARS.sub(lambda m: m[0].replace("|", r"\|") if m[1] else m[0], line)
         for line in lines
     ]
+
+
+def skip_scikit_learn(
+    app: Sphinx, what: str, name: str, obj: Any, skip: bool, options: Any
+) -> bool:
+    """Leave out the methods that a ranker inherits from there, whose links lead nowhere here."""
+    return skip or str(getattr(obj, "__module__", "")).startswith("sklearn")
 
 
 def unlink_metrics(app: Sphinx, doctree: nodes.document) -> None:
