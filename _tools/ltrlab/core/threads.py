@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
-LEAST_SHARE = 100_000  # nanoseconds of work; waking a thread for less costs more than it saves
+LEAST_SHARE = 60_000  # nanoseconds of work; waking a thread for less costs more than it saves
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:

@@ -7,24 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import in_parallel, kernel, thread_count
+from ltrlab.core.threads import in_parallel, kernel
 
 Codes = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 SAMPLE_ROWS = 30_000  # enough for over a hundred rows a bin
-MOST_BLOCK_BINS = 2**14  # a larger histogram outgrows the cache
+BLOCK_BINS = 2**14  # a larger histogram outgrows the cache
 CHUNK = 128  # rows encoded together
 STRIP = 8  # features fetched together: one line of the cache
 
 
 class Binned(NamedTuple):
-    """Features come in blocks, each counted by one thread, so that no two share a bin.
+    """Each value's bin, once by feature for dividing rows, and once by row for counting them.
 
     A row lists only the bins in which it differs from the usual, so sparse features cost little.
-    Four bins make a word, each as its place in the block's histogram.
+    Four bins make a word, each as its place in the histogram of a block of features.
     """
 
-    columns: Codes  # feature × row: each value's bin
+    columns: Codes  # feature × row
     offsets: Ints  # where each feature's bins begin in a histogram
     thresholds: Floats  # each bin's upper edge
     usual: Ints  # where each feature's commonest bin is in a histogram
@@ -64,11 +64,9 @@ def bin_features(features: Floats, order: Ints, max_bins: int) -> Binned:
         _encode, n_rows, features, order, edges, sizes, columns, nanoseconds=5 * columns.size
     )
     offsets = np.r_[0, sizes.cumsum()]
-    counts = [np.bincount(column[:1000]) for column in columns]  # the rows come shuffled
-    usual = offsets[:-1] + [own.argmax() for own in counts]
-    listed = np.array([1 - own.max() / own.sum() for own in counts])
-    # Searching a bin costs as much as counting 25 rows, and coming to a feature as much as 500.
-    blocks = _share_out(listed * n_rows + 25 * sizes + 500, offsets)
+    # The rows come shuffled, so the first few are a fair sample.
+    usual = offsets[:-1] + [np.bincount(column[:1000]).argmax() for column in columns]
+    blocks = equal_parts(offsets, ceil(offsets[-1] / BLOCK_BINS))
     room = -(-np.diff(blocks) // 4) * n_rows + 1
     words = np.empty(room.sum(), np.uint64)
     row_starts = np.empty((len(room), n_rows + 1), np.uint64)
@@ -95,15 +93,9 @@ def _find_edges(
             edges[feature, : len(cuts)], sizes[feature] = cuts, len(cuts) + 1
 
 
-def _share_out(costs: Floats, offsets: Ints) -> Ints:
-    """Blocks of features that cost about the same, as many for one thread as for another."""
-    middles = (costs.cumsum() - costs / 2) / costs.sum()
-    n_blocks = thread_count()
-    while True:
-        blocks = np.unique(np.searchsorted(middles, np.linspace(0, 1, n_blocks + 1)))
-        if np.diff(offsets[blocks]).max() <= MOST_BLOCK_BINS:
-            return blocks
-        n_blocks += thread_count()
+def equal_parts(offsets: Ints, n_parts: int) -> Ints:
+    """Cut the features into runs of about as many bins: each run's first, and the last's end."""
+    return np.unique(np.searchsorted(offsets, np.linspace(0, offsets[-1], n_parts + 1)))
 
 
 @kernel

@@ -21,7 +21,7 @@ from ltrlab.metrics.ranking import NDCG_AT_10, Metric
 from ltrlab.models.base import Ranker
 from ltrlab.models.binning import bin_features
 from ltrlab.models.forest import Forest
-from ltrlab.models.leaves import joint_leaves, newton_leaves
+from ltrlab.models.leaves import add_leaves, joint_leaves, newton_leaves
 from ltrlab.models.objective import Objective
 from ltrlab.models.tree import Limits, Tree, TreeGrower
 
@@ -178,7 +178,7 @@ class BoostedRanker(Ranker):
                 steps = joint_leaves(leaf, lambdas, pairs, l2 * l2_share)
             # Cut to 7 digits, so that all processors agree.
             tree.value[:] = (self.learning_rate * steps).astype(np.float32)
-            scores += tree.value.take(leaf, mode="clip")  # twice as fast as checking each index
+            add_leaves(scores, leaf, tree.value)
             yield tree
 
     def _keep_best(

@@ -33,6 +33,13 @@ def joint_leaves(
 
 
 @kernel
+def add_leaves(scores: Floats, leaf: Ints, values: Floats) -> None:
+    """`scores += values[leaf]`, in a third of the time."""
+    for row in range(len(leaf)):
+        scores[row] += values[np.uint64(leaf[row])]
+
+
+@kernel
 def _sum_by_leaf(
     leaf: Ints, gradient: Floats, hessian: Floats, gradients: Floats, hessians: Floats
 ) -> None:

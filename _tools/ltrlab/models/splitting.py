@@ -1,18 +1,10 @@
-"""The best split of a node, from histograms of its rows' gradients.
-
-A row's gradient and Hessian are rounded and packed into one integer, its cell. A bin then takes
-one addition, and its sum is exact in any order and on any number of threads.
-"""
+"""The best split of a node, from the histograms of its rows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import inner_kernel, kernel
-from ltrlab.models.binning import Words
-
-Rows = NDArray[np.uint32]
-Records = NDArray[np.void]
+from ltrlab.models.counting import Records
 
 # What a split must obey and pay, in the cells' units.
 RULES = np.dtype([
@@ -27,28 +19,6 @@ RULES = np.dtype([
 SPLIT = np.dtype([
     ("merit", float), ("feature", int), ("last_left_bin", int), ("left_total", int)
 ], align=True)  # fmt: skip
-NODE = np.dtype([
-    ("start", int), ("stop", int),  # its stretch of the rows
-    ("total", int),  # the sum of their cells
-    ("histogram", int),  # the larger of two children takes over its parent's
-    ("depth", int),
-    ("seed", int),  # follows from the way to the node, not from the order of growing
-    ("gain", float), ("feature", int), ("last_left_bin", int), ("left_total", int),
-    ("left", int), ("kept_left", int),  # its left child among all nodes, and in the tree; or 0
-], align=True)  # fmt: skip
-
-
-@kernel
-def pack(
-    gradient: Floats, hessian: Floats, per_g: float, per_h: float, cells: Ints
-) -> tuple[int, int]:
-    """Fill `cells`, and return their sum and that of the squared gradients."""
-    total = squares = 0
-    for row in range(len(cells)):
-        high = np.int64(np.int32(np.rint(gradient[row] * per_g)))
-        cells[row] = (high << 32) + np.int32(np.rint(hessian[row] * per_h))
-        total, squares = total + cells[row], squares + high * high
-    return total, squares
 
 
 @inner_kernel
@@ -66,25 +36,8 @@ def leaf_merits(cell: int, l2: float, light_l2: float, l2_toll: float) -> tuple[
 
 
 @inner_kernel
-def _count(words: Words, row_starts: Words, rows: Rows, cells: Ints, sums: Ints) -> None:
-    """Add each row's cell to the bins that it lists."""
-    for at in range(len(sums)):
-        sums[at] = 0
-    low = np.uint64(0xFFFF)
-    for row in rows:
-        cell = cells[row]
-        if cell:
-            for at in range(row_starts[row], row_starts[row + np.uint64(1)]):
-                word = words[at]
-                sums[word & low] += cell
-                sums[word >> np.uint64(16) & low] += cell
-                sums[word >> np.uint64(32) & low] += cell
-                sums[word >> np.uint64(48)] += cell
-
-
-@inner_kernel
 def _accumulate(offsets: Ints, usual: Ints, total: int, sums: Ints) -> None:
-    """Turn each bin into the sum of those up to it, working towards the usual bin from both ends."""
+    """Make each bin the sum of those up to it, working towards the usual bin from both ends."""
     for feature in range(len(usual)):
         running = 0
         for at in range(np.uint64(offsets[feature]), np.uint64(usual[feature])):
@@ -110,7 +63,7 @@ def _best_split(
     sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: np.void, merits: Floats,
     split: np.void,
 ) -> None:  # fmt: skip
-    """The best in one block of features. Of equals, the first wins, however blocks are cut."""
+    """The best in a run of features. Of equals the first wins, however the runs are cut."""
     total, toll = node["total"], rules["threshold_toll"]
     l2, light_l2, l2_toll = rules["l2"], rules["light_l2"], rules["l2_toll"]
     min_leaf = rules["min_leaf"]
@@ -151,34 +104,36 @@ def _best_split(
 
 
 @kernel
-def search_blocks(
-    first: int, stop: int, first_node: int, stop_node: int, nodes: Records, all_rules: Records,
-    offsets: Ints, usual: Ints, blocks: Ints, words: Words, row_starts: Words, rows: Rows,
-    cells: Ints, histograms: Ints, merits: Floats, found: Records,
+def search(
+    first: int, stop: int, opened: Ints, nodes: Records, all_rules: Records, parts: Ints,
+    offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, merits: Floats, found: Records,
 ) -> None:  # fmt: skip
-    """Find each node's best split in each block. The nodes are the root, or pairs of children.
+    """The best split, in each part of the features, of each child of the opened nodes.
 
-    Only the smaller child is counted: the larger is what then remains of their parent.
+    One child was counted, shard by shard. The other is what then remains of their parent.
     """
     rules = all_rules[0]
-    for block in range(first, stop):
-        low, high = blocks[block], blocks[block + 1]
-        own = offsets[low : high + 1]
-        for left in range(first_node, stop_node, 2):
-            if nodes[left]["depth"] == rules["max_depth"]:
+    for part in range(first, stop):
+        low, high = parts[part], parts[part + 1]
+        own, bins = (
+            offsets[low : high + 1],
+            range(np.uint64(offsets[low]), np.uint64(offsets[high])),
+        )
+        for place in range(len(opened)):
+            parent = nodes[opened[place]]
+            if parent["depth"] + 1 == rules["max_depth"]:
                 continue
-            small = large = left
-            if left:
-                small += nodes[left + 1]["histogram"] > nodes[left]["histogram"]
-                large = 2 * left + 1 - small
-            node = nodes[small]
-            counted, remains = histograms[node["histogram"]], histograms[nodes[large]["histogram"]]
-            own_rows = rows[node["start"] : node["stop"]]
-            _count(words, row_starts[block], own_rows, cells, counted[offsets[low] : offsets[high]])
-            _accumulate(own, usual[low:high], node["total"], counted)
-            if left:
-                for at in range(np.uint64(offsets[low]), np.uint64(offsets[high])):
-                    remains[at] -= counted[at]
-            for n in range(left, left + 1 + (left > 0)):
+            child = nodes[parent["counted"]]
+            sums, remains = histograms[child["histogram"]], histograms[parent["histogram"]]
+            for at in bins:
+                sums[at] = counts[0, place, at]
+            for shard in range(1, len(counts)):
+                for at in bins:
+                    sums[at] += counts[shard, place, at]
+            _accumulate(own, usual[low:high], child["total"], sums)
+            if opened[place]:
+                for at in bins:
+                    remains[at] -= sums[at]
+            for n in range(parent["left"], parent["left"] + (2 if opened[place] else 1)):
                 sums = histograms[nodes[n]["histogram"]]
-                _best_split(sums, own, low, nodes[n], rules, merits[block], found[block, n])
+                _best_split(sums, own, low, nodes[n], rules, merits[part], found[part, n])

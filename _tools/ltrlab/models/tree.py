@@ -6,25 +6,21 @@ first, so a wrong guess costs time and changes no tree.
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import in_parallel, kernel
-from ltrlab.models.binning import Binned, Codes
-from ltrlab.models.splitting import (
-    NODE,
-    RULES,
-    SPLIT,
-    Records,
-    Rows,
-    leaf_merits,
-    pack,
-    search_blocks,
-)
+from ltrlab.core.threads import LEAST_SHARE, in_parallel, kernel, thread_count
+from ltrlab.models import counting
+from ltrlab.models.binning import Binned, Codes, Words, equal_parts
+from ltrlab.models.counting import NODE, ROOT, Records, Rows
+from ltrlab.models.splitting import RULES, SPLIT, leaf_merits, search
 
 LIGHT_SHARE = 0.02  # of `l2`, is all that a leaf bears once it has paid the toll
+MOST_AT_ONCE = 32  # nodes opened
+N_PROBES = 16  # rows of a node that are asked which child is the smaller
 PROGRESS = np.dtype([
     ("n_nodes", int), ("n_searched", int), ("n_kept", int), ("most_kept", int),
     ("least_gain", float),  # of the splits kept so far
@@ -71,69 +67,91 @@ class TreeGrower:
 
     def __init__(self, binned: Binned, limits: Limits) -> None:
         self.binned, self.limits = binned, limits
-        n_blocks, n_rows = len(binned.row_starts), binned.columns.shape[1]
-        self.words_a_row = float(np.ptp(binned.row_starts[:, [0, -1]], axis=1).sum() / n_rows)
+        (n_features, n_rows), n_bins = binned.columns.shape, int(binned.offsets[-1])
+        n_words = int((binned.row_starts[:, -1] - binned.row_starts[:, 0]).sum())
+        # Nanoseconds to count a row, and to search a node.
+        self.row_cost, self.node_cost = 2 + 1.3 * n_words / n_rows, n_bins + 20 * n_features
+        # Every shard fills histograms of its own, so it must have rows enough to pay for them.
+        n_shards = int(n_rows * self.row_cost / (LEAST_SHARE / 2 + n_bins))
+        n_shards = min(max(n_shards, 1), thread_count())
+        self.parts = equal_parts(binned.offsets, thread_count())
         n_leaves = min(limits.n_leaves, n_rows, 2 ** min(limits.max_depth, 32))
         most_opened = 2 * n_leaves  # the splits kept, and as many wrong guesses
+
         self.rules, self.progress = np.zeros(1, RULES), np.zeros(1, PROGRESS)
         self.progress["most_kept"] = 2 * n_leaves - 1
-        self.cells = np.empty(n_rows, np.int64)
+        self.nodes = np.zeros(2 * most_opened + 2, NODE)
+        self.nodes[["depth", "left", "counted"]][0] = -1, ROOT, ROOT
+        self.kept, self.opened = np.full(len(self.nodes), ROOT), np.empty(MOST_AT_ONCE, np.int64)
+        self.found = np.zeros((len(self.parts) - 1, len(self.nodes)), SPLIT)
+        self.merits = np.empty((len(self.found), 256))
+        self.histograms = np.empty((most_opened + 1, n_bins), np.int64)
+        self.counts = np.empty((n_shards, MOST_AT_ONCE, n_bins), np.int64)
         self.rows, self.spare = np.empty((2, n_rows), np.uint32)
-        self.histograms = np.empty((most_opened + 1, binned.offsets[-1]), np.int64)
-        self.merits = np.empty((n_blocks, 256))
-        self.nodes = np.zeros(2 * most_opened + 1, NODE)
-        self.found = np.zeros((n_blocks, len(self.nodes)), SPLIT)
-        self.opened, self.kept = np.zeros((2, len(self.nodes)), np.int64)
+        self.spans = np.empty((n_shards, len(self.nodes), 2), np.uint64)
+        self.spans[:, ROOT] = list(pairwise(np.arange(n_shards + 1) * n_rows // n_shards))
+        self.for_counting = (
+            self.spans, self.rows, np.empty(n_rows, np.int64), binned.offsets[binned.blocks],
+            binned.words, binned.row_starts, self.counts,
+        )  # fmt: skip
 
     def grow(
         self, gradient: Floats, hessian: Floats, min_leaf_size: float, l2: float, seed: int
     ) -> Grown:
         """One tree. `min_leaf_size` counts average rows, and `l2` is a sum of the Hessian."""
-        total_hessian = hessian.sum()
+        n_shards, n_rows, total_hessian = len(self.spans), len(self.rows), hessian.sum()
         g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(total_hessian)
-        min_leaf = min_leaf_size * (total_hessian / len(hessian))
-        total, squares = pack(gradient, hessian, 1 / g_unit, 1 / h_unit, self.cells)
+        totals = np.empty((n_shards, 2), np.int64)
+        in_parallel(
+            counting.count_root, n_shards, gradient, hessian, 1 / g_unit, 1 / h_unit, totals,
+            *self.for_counting, nanoseconds=n_rows * self.row_cost,
+        )  # fmt: skip
+        total, squares = totals.sum(axis=0).tolist()
         noise = max(squares, 1) / max(total % 2**32, 1)
         _, max_depth, n_free, threshold_toll, l2_toll = self.limits
         light_l2 = l2 * LIGHT_SHARE if l2_toll < math.inf else l2
         self.rules[0] = (
             max_depth, n_free, threshold_toll * noise, l2 / h_unit, light_l2 / h_unit,
-            l2_toll * noise, max(min_leaf / h_unit, 1),
+            l2_toll * noise, max(min_leaf_size * (total_hessian / n_rows) / h_unit, 1),
         )  # fmt: skip
-        _plant(self.nodes, self.progress, self.rows, total, seed)
+        _plant(self.nodes, self.progress, total, seed)
         kept = self._split_best_first()
+
         feature, left, depth = np.zeros((3, len(kept)), np.int64)
         threshold, gain, value, l2_share = np.zeros((4, len(kept)))
-        leaf = np.empty_like(self.cells)
-        _harvest(
-            self.nodes, self.rules, kept, self.rows, self.binned.offsets, self.binned.thresholds,
-            feature, threshold, left, gain, depth, l2_share, leaf,
+        _write_out(
+            self.nodes, self.rules, kept, self.binned.offsets, self.binned.thresholds, feature,
+            threshold, left, gain, depth, l2_share,
         )  # fmt: skip
         gain *= g_unit * (g_unit / h_unit)
+        leaf = np.empty(n_rows, np.int64)
+        in_parallel(
+            counting.mark_leaves, n_shards, kept, left, self.spans, self.rows, leaf,
+            nanoseconds=n_rows,
+        )  # fmt: skip
         return Grown(Tree(feature, threshold, left, gain, depth, value), leaf, l2_share)
 
     def _split_best_first(self) -> Ints:
         """The nodes of the tree, in the order of keeping."""
-        columns, offsets, _, usual, blocks, words, row_starts = self.binned
-        nodes, rows, rules, found = self.nodes, self.rows, self.rules, self.found
-        count_cost = 1.5 * (self.words_a_row + len(found))
-        search_cost = int(offsets[-1]) + 20 * len(columns)
-        first, stop, n_to_count, n_to_search = 0, 1, len(rows), 1
+        nodes, rules, found, binned = self.nodes, self.rules, self.found, self.binned
+        opened, n_to_search = np.zeros(1, np.int64), 1
         while True:
             in_parallel(
-                search_blocks, len(found), first, stop, nodes, rules, offsets, usual, blocks, words,
-                row_starts, rows, self.cells, self.histograms, self.merits, found,
-                nanoseconds=n_to_count * count_cost + n_to_search * search_cost,
+                search, len(found), opened, nodes, rules, self.parts, binned.offsets, binned.usual,
+                self.counts, self.histograms, self.merits, found,
+                nanoseconds=n_to_search * self.node_cost,
             )  # fmt: skip
-            n_opened, n_moved, n_to_count, n_to_search = _choose(
-                nodes, rules, self.progress, found, self.kept, self.opened
-            )
-            if not n_opened:
+            if not (best := _keep(nodes, rules, self.progress, found, self.kept)):
                 return self.kept[: self.progress["n_kept"][0]]
-            first, stop = stop, stop + 2 * n_opened
+            n_opened, n_to_divide, n_to_count, n_to_search = _open(
+                best, nodes, rules, self.progress, binned.columns, self.spans[0], self.rows,
+                self.opened,
+            )  # fmt: skip
+            opened = self.opened[:n_opened]
             in_parallel(
-                _divide, n_opened, self.opened, nodes, columns, rows, self.spare,
-                nanoseconds=n_moved,
+                counting.count_children, len(self.spans), opened, nodes, self.limits.max_depth,
+                binned.columns, self.spare, *self.for_counting,
+                nanoseconds=len(self.spans) * (n_to_divide + n_to_count * self.row_cost),
             )  # fmt: skip
 
 
@@ -143,102 +161,86 @@ def _unit(total: float) -> float:
 
 
 @kernel
-def _plant(nodes: Records, all_progress: Records, rows: Rows, total: int, seed: int) -> None:
-    for row in range(len(rows)):
-        rows[row] = row
-    root, progress = nodes[0], all_progress[0]
-    root["stop"], root["total"], root["seed"] = len(rows), total, seed
-    root["left"] = root["kept_left"] = progress["n_searched"] = 0
-    progress["n_nodes"] = progress["n_kept"] = 1
+def _plant(nodes: Records, all_progress: Records, total: int, seed: int) -> None:
+    root, progress = nodes[ROOT], all_progress[0]
+    root["total"], root["seed"], root["left"], root["kept_left"] = total, seed, 0, 0
+    progress["n_searched"], progress["n_nodes"], progress["n_kept"] = ROOT, ROOT + 1, 1
     progress["sure_gain"], progress["least_gain"] = progress["least_gain"], np.inf
 
 
 @kernel
-def _choose(
-    nodes: Records, all_rules: Records, all_progress: Records, found: Records, kept: Ints,
-    opened: Ints,
-) -> tuple[int, int, int, int]:  # fmt: skip
-    """Keep splits, best first, until the best is not yet open. Then list it in `opened`, with
-    others that look sure. Returns their number, and the rows to move, rows to count and nodes to
-    search that they will cost.
-    """
+def _keep(
+    nodes: Records, all_rules: Records, all_progress: Records, found: Records, kept: Ints
+) -> int:
+    """Keep splits, best first. Return the best that is not yet open, or 0 if the tree is whole."""
     rules, progress = all_rules[0], all_progress[0]
     for n in range(progress["n_searched"], progress["n_nodes"]):
         node = nodes[n]
         full, light = leaf_merits(node["total"], rules["l2"], rules["light_l2"], rules["l2_toll"])
         merit = before = full if full > light else light
-        for block in range(len(found) * (node["depth"] < rules["max_depth"])):
-            split = found[block, n]
+        for part in range(len(found) * (node["depth"] < rules["max_depth"])):
+            split = found[part, n]
             if split["merit"] > merit:
                 merit, node["feature"] = split["merit"], split["feature"]
                 node["last_left_bin"] = split["last_left_bin"]
                 node["left_total"] = split["left_total"]
         node["gain"] = merit - before
     progress["n_searched"] = progress["n_nodes"]
-    while True:
-        best, best_gain, n_kept = -1, 0.0, progress["n_kept"]
+    for n_kept in range(progress["n_kept"], progress["most_kept"], 2):
+        best, best_gain = 0, 0.0
         for place in range(n_kept):
             node = nodes[kept[place]]
             if not node["kept_left"] and node["gain"] > best_gain:
                 best, best_gain = kept[place], node["gain"]
-        if best < 0 or n_kept == progress["most_kept"]:
-            return 0, 0, 0, 0
         node = nodes[best]
-        if not node["left"]:
-            break
+        if not (best and node["left"]):
+            return best
         node["kept_left"], progress["n_kept"] = n_kept, n_kept + 2
         kept[n_kept], kept[n_kept + 1] = node["left"], node["left"] + 1
         if best_gain < progress["least_gain"]:
             progress["least_gain"] = best_gain
-    n_opened = n_moved = n_to_count = n_to_search = 0
-    for n in range(progress["n_searched"]):
-        node = nodes[n]
-        sure = node["gain"] > progress["sure_gain"] and progress["n_nodes"] < progress["most_kept"]
-        if n == best or (sure and not node["left"]):
-            node["left"], opened[n_opened] = progress["n_nodes"], n
-            progress["n_nodes"] += 2
-            size = node["stop"] - node["start"]
-            n_opened, n_moved = n_opened + 1, n_moved + size
-            if node["depth"] + 1 < rules["max_depth"]:
-                n_to_count, n_to_search = n_to_count + size // 3, n_to_search + 2
-    return n_opened, n_moved, n_to_count, n_to_search
+    return 0
 
 
 @kernel
-def _divide(
-    first: int, stop: int, opened: Ints, nodes: Records, columns: Codes, rows: Rows, spare: Rows
-) -> None:
-    """Share each opened node's rows between its children, keeping their order."""
-    one = np.uint64(1)
-    for n in range(first, stop):
-        node = nodes[opened[n]]
-        column, last_left_bin = columns[node["feature"]], node["last_left_bin"]
-        middle = end = start = np.uint64(node["start"])
-        for place in range(start, np.uint64(node["stop"])):
-            row = rows[place]
-            goes_right = np.uint64(column[row] > last_left_bin)
-            rows[middle] = spare[end] = row
-            middle, end = middle + one - goes_right, end + goes_right
-        for place in range(end - start):
-            rows[middle + place] = spare[start + place]
+def _open(
+    best: int, nodes: Records, all_rules: Records, all_progress: Records, columns: Codes,
+    spans: Words, rows: Rows, opened: Ints,
+) -> tuple[int, int, int, int]:  # fmt: skip
+    """Give children to `best` and to the nodes that look sure, and list them in `opened`.
+
+    Returns their number, the first shard's rows to divide and to count, and the nodes to search.
+    """
+    progress = all_progress[0]
+    n_opened = n_to_divide = n_to_count = n_to_search = 0
+    for n in range(ROOT, progress["n_searched"]):
+        node, left = nodes[n], progress["n_nodes"]
+        room = left < progress["most_kept"] and n_opened + 1 < len(opened)
+        if n != best and (node["left"] or not room or not node["gain"] > progress["sure_gain"]):
+            continue
+        start, size, n_right = np.int64(spans[n, 0]), np.int64(spans[n, 1] - spans[n, 0]), 0
+        for probe in range(N_PROBES * (size > 0)):
+            row = rows[start + probe * size // N_PROBES]
+            n_right += columns[node["feature"], row] > node["last_left_bin"]
+        node["left"], node["counted"] = left, left + (2 * n_right < N_PROBES)
         for side in range(2):
-            child = nodes[node["left"] + side]
-            child["start"] = middle if side else start
-            child["stop"] = np.uint64(node["stop"]) if side else middle
+            child = nodes[left + side]
             child["total"] = node["total"] - node["left_total"] if side else node["left_total"]
-            is_smaller = side == (end - start < middle - start)
-            child["histogram"] = (node["left"] + 1) // 2 if is_smaller else node["histogram"]
+            child["histogram"] = left // 2 if left + side == node["counted"] else node["histogram"]
             child["depth"], child["left"], child["kept_left"] = node["depth"] + 1, 0, 0
-            child["seed"] = node["seed"] * 6364136223846793005 + 1 + side
+            child["seed"] = node["seed"] * 6364136223846793005 + 1 + side  # Knuth's multiplier
+        opened[n_opened], progress["n_nodes"] = n, left + 2
+        n_opened, n_to_divide = n_opened + 1, n_to_divide + size
+        if node["depth"] + 1 < all_rules[0]["max_depth"]:
+            n_to_count, n_to_search = n_to_count + size // 3, n_to_search + 2
+    return n_opened, n_to_divide, n_to_count, n_to_search
 
 
 @kernel
-def _harvest(
-    nodes: Records, all_rules: Records, kept: Ints, rows: Rows, offsets: Ints, thresholds: Floats,
+def _write_out(
+    nodes: Records, all_rules: Records, kept: Ints, offsets: Ints, thresholds: Floats,
     feature: Ints, threshold: Floats, left: Ints, gain: Floats, depth: Ints, l2_share: Floats,
-    leaf: Ints,
 ) -> None:  # fmt: skip
-    """Write the kept nodes out as a tree, and each row's leaf."""
     rules = all_rules[0]
     for n in range(len(kept)):
         node = nodes[kept[n]]
@@ -249,5 +251,3 @@ def _harvest(
             threshold[n] = thresholds[offsets[node["feature"]] + node["last_left_bin"]]
         else:
             left[n], threshold[n] = n, np.inf
-            for place in range(np.uint64(node["start"]), np.uint64(node["stop"])):
-                leaf[rows[place]] = n
