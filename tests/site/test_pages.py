@@ -15,7 +15,7 @@ UNMARKED = """[...document.querySelectorAll("article :not(.scrolls)")].some(box 
     box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX === "auto")"""
 PROSE = """() => {
     const article = document.querySelector("#main-content").cloneNode(true);
-    article.querySelectorAll("pre, code, script, style, svg, mjx-container, .table-box, .runnable")
+    article.querySelectorAll("pre, code, script, style, svg, mjx-container, .table-box, .runnable, .sig")
         .forEach(node => node.remove());
     return article.textContent;
 }"""
