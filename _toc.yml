@@ -20,6 +20,11 @@ parts:
       - file: notebooks/11_several_losses
       - file: notebooks/12_feedback_loop
       - file: notebooks/13_your_data
+  - caption: Going further
+    chapters:
+      - file: notebooks/14_clicks
+      - file: notebooks/15_more_losses
+      - file: notebooks/16_benchmark
   - caption: Review
     chapters:
       - file: book/interview
