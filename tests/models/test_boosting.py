@@ -133,6 +133,17 @@ def test_the_automatic_penalty_is_100_but_2_for_a_leaf_that_stands_out(lift, l2)
     assert step == pytest.approx(10 * (lift - lift / 1000) / (10 + l2), rel=1e-5)
 
 
+@pytest.mark.parametrize("loss", [ltr.SquaredError(), ltr.BCE()], ids=str)
+def test_rare_clicks_at_random_pay_no_toll(loss):
+    rng = np.random.default_rng(0)
+    features, clicks = rng.normal(size=(10_000, 5)), rng.random(10_000) < 0.003
+    tolled, forbidden = (
+        ltr.BoostedRanker(loss, n_trees=5, **options).fit(features, clicks, None).predict(features)
+        for options in ({}, {"l2": 100, "n_thresholds": 1})
+    )
+    assert_array_equal(tolled, forbidden)
+
+
 def test_the_defaults_find_a_narrow_band_that_one_random_threshold_blurs():
     rng = np.random.default_rng(0)
     features, qid = rng.normal(size=(8000, 10)), np.arange(8000) // 20

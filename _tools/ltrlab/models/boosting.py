@@ -48,7 +48,8 @@ class BoostedRanker(Ranker):
         min_leaf_size: the least Hessian a leaf may hold, counted in average rows.
         l2: shrinks a leaf as much as this many average rows with no gradient would. "auto" is 100,
             but only 2 for a leaf whose gain grows by more than a toll that way, as a rare flag's
-            does. The toll is eight times what a split on noise gains.
+            does. The toll is eight times what a split on noise gains, and more where a few rows,
+            such as rare clicks, hold most of the gradient.
         n_thresholds: how many of a feature's thresholds a split tries, evenly spaced from a random
             start; None for all. "auto" tries all, but only a random one is free: any other must
             win by the toll, as a sharp cut does and noise seldom can.

@@ -52,17 +52,22 @@ def _count(
 @kernel
 def count_root(
     first: int, stop: int, gradient: Floats, hessian: Floats, per_g: float, per_h: float,
-    totals: Ints, spans: Words, rows: Rows, cells: Ints, block_starts: Ints, words: Words,
-    row_starts: Words, counts: Ints,
+    l2: float, alone: Floats, totals: Ints, spans: Words, rows: Rows, cells: Ints,
+    block_starts: Ints, words: Words, row_starts: Words, counts: Ints,
 ) -> None:  # fmt: skip
-    """Fill and count the cells. A shard's `totals` are their sum, and the squared gradients'."""
+    """Fill and count the cells. A shard's `totals` are their sum, and the squared gradients'.
+
+    `alone` is each row's merit as a leaf of its own under `l2`, times its squared gradient.
+    """
     for shard in range(first, stop):
         start, end = spans[shard, ROOT, 0], spans[shard, ROOT, 1]
-        total = squares = 0
+        total = squares = np.int64(0)
         for row in range(start, end):
-            high = np.int64(np.int32(np.rint(gradient[row] * per_g)))
-            cell = (high << 32) + np.int32(np.rint(hessian[row] * per_h))
+            g, h = np.rint(gradient[row] * per_g), np.rint(hessian[row] * per_h)
+            high = np.int64(np.int32(g))
+            cell = (high << 32) + np.int32(h)
             cells[row], rows[row], total, squares = cell, row, total + cell, squares + high * high
+            alone[row] = (g * g) * (g * g) / (h + l2)
         totals[shard, 0], totals[shard, 1] = total, squares
         _count(block_starts, words, row_starts, rows[start:end], cells, counts[shard, 0])
 

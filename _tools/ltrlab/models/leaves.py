@@ -1,6 +1,7 @@
 """The values of a tree's leaves. `l2` is one penalty, or one for each node."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,8 @@ def joint_leaves(
         links += np.bincount(between, hessian, size * size).reshape(size, size)
     links += links.T
     # Raising every leaf alike changes no pair, so without a ridge the system is singular.
-    ridge = np.maximum(l2, max(1e-6 * links.sum() / size, 1e-300))
-    return textbook.joint_leaves(np.bincount(leaf, gradient), links, ridge)
+    ridge: Any = np.maximum(l2, max(1e-6 * links.sum() / size, 1e-300))
+    return textbook.joint_leaves(np.bincount(leaf, gradient).astype(float), links, ridge)
 
 
 @kernel

@@ -45,8 +45,10 @@ class Tree(NamedTuple):
 class Limits(NamedTuple):
     """What holds for every tree of a fit.
 
-    A toll is taken off a split's gain. It is counted in Σg² / Σh, the gain that a split on noise
-    has on average, so what pays it must be better by more than chance. An infinite toll forbids.
+    A toll is taken off a split's gain, so what pays it must be better by more than chance. It is
+    counted in Σg² / Σh, the mean gain of a split on noise. Where a few rows hold most of Σg², as
+    rare clicks do, chance goes further: the unit is then half of what such a row gains as a leaf of
+    its own. An infinite toll forbids.
     """
 
     n_leaves: int
@@ -88,6 +90,7 @@ class TreeGrower:
         self.histograms = np.empty((most_opened + 1, n_bins), np.int64)
         self.counts = np.empty((n_shards, MOST_AT_ONCE, n_bins), np.int64)
         self.rows, self.spare = np.empty((2, n_rows), np.uint32)
+        self.alone = np.empty(n_rows)
         self.spans = np.empty((n_shards, len(self.nodes), 2), np.uint64)
         self.spans[:, ROOT] = list(pairwise(np.arange(n_shards + 1) * n_rows // n_shards))
         self.for_counting = (
@@ -101,18 +104,19 @@ class TreeGrower:
         """One tree. `min_leaf_size` counts average rows, and `l2` is a sum of the Hessian."""
         n_shards, n_rows, total_hessian = len(self.spans), len(self.rows), hessian.sum()
         g_unit, h_unit = _unit(np.abs(gradient).sum()), _unit(total_hessian)
-        totals = np.empty((n_shards, 2), np.int64)
+        mean_hessian, totals = total_hessian / n_rows, np.empty((n_shards, 2), np.int64)
         in_parallel(
-            counting.count_root, n_shards, gradient, hessian, 1 / g_unit, 1 / h_unit, totals,
-            *self.for_counting, nanoseconds=n_rows * self.row_cost,
+            counting.count_root, n_shards, gradient, hessian, 1 / g_unit, 1 / h_unit,
+            max(2 * mean_hessian / h_unit, 1.0), self.alone, totals, *self.for_counting,
+            nanoseconds=n_rows * self.row_cost,
         )  # fmt: skip
         total, squares = totals.sum(axis=0).tolist()
-        noise = max(squares, 1) / max(total % 2**32, 1)
+        noise = max(max(squares, 1) / max(total % 2**32, 1), self.alone.sum() / max(squares, 1) / 2)
         _, max_depth, n_free, threshold_toll, l2_toll = self.limits
         light_l2 = l2 * LIGHT_SHARE if l2_toll < math.inf else l2
         self.rules[0] = (
             max_depth, n_free, threshold_toll * noise, l2 / h_unit, light_l2 / h_unit,
-            l2_toll * noise, max(min_leaf_size * (total_hessian / n_rows) / h_unit, 1),
+            l2_toll * noise, max(min_leaf_size * mean_hessian / h_unit, 1),
         )  # fmt: skip
         _plant(self.nodes, self.progress, total, seed)
         kept = self._split_best_first()
@@ -218,9 +222,10 @@ def _open(
         room = left < progress["most_kept"] and n_opened + 1 < len(opened)
         if n != best and (node["left"] or not room or not node["gain"] > progress["sure_gain"]):
             continue
-        start, size, n_right = np.int64(spans[n, 0]), np.int64(spans[n, 1] - spans[n, 0]), 0
+        own, n_right = rows[spans[n, 0] : spans[n, 1]], 0
+        size = len(own)
         for probe in range(N_PROBES * (size > 0)):
-            row = rows[start + probe * size // N_PROBES]
+            row = own[probe * size // N_PROBES]
             n_right += columns[node["feature"], row] > node["last_left_bin"]
         node["left"], node["counted"] = left, left + (2 * n_right < N_PROBES)
         for side in range(2):
