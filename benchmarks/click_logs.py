@@ -22,6 +22,7 @@ from ltr_demo import clicks
 
 Log = clicks.SimulatedLog
 Rng = np.random.Generator
+SEED = 1  # the estimate's constants were chosen on other draws
 STEEPNESS = (0.5, 1.0, 1.5)
 LEADS = {"ahead": 0.05, "level": 0.0, "just behind": -0.01, "behind": -0.05}  # of production's DCG
 
@@ -159,7 +160,7 @@ def trials(names: list[str], repeats: int) -> pd.DataFrame:
         for name, steepness, repeat in product(names, STEEPNESS, range(repeats)):
             options, given, alter, pooled = CONDITIONS[name]
             items = replace(data, qid=np.zeros(len(data.qid))) if pooled else data
-            seed = [number, list(CONDITIONS).index(name), STEEPNESS.index(steepness), repeat]
+            seed = [SEED, number, list(CONDITIONS).index(name), STEEPNESS.index(steepness), repeat]
             rng = np.random.default_rng(seed)
             log = clicks.simulate_log(
                 items, production=production, steepness=steepness, random_state=rng, **options
@@ -194,13 +195,13 @@ def trained_rankers() -> pd.DataFrame:
         "linear": ltr.LinearRanker(ltr.Softmax()),
         "trees": ltr.BoostedRanker(ltr.LambdaRank(), n_trees=50),
     }
-    rows = {}
+    rows, rng = {}, np.random.default_rng(SEED)
     for number, (data, kind) in enumerate(product(real_sets(), ("one feature", "weak", "strong"))):
         rule = data.features[:, 0] if kind == "one feature" else kind
         production = clicks.production_scores(data, rule)
         for hidden, offset_sd in product((0, 1), (0, 2)):
             log = clicks.simulate_log(
-                data, production=production, hidden=hidden, offset_sd=offset_sd, random_state=number
+                data, production=production, hidden=hidden, offset_sd=offset_sd, random_state=rng
             )
             result = ltr.compare(rankers, log, baseline="production_score", n_folds=2)
             for name in rankers:

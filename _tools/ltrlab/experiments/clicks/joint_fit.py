@@ -15,6 +15,7 @@ QUANTILES = (0.001, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.999)  # where a spl
 FREE_RANKS = 12  # beyond these, ranks share their evidence with their neighbours
 FREE = 2.0  # a prior's standard deviation that leaves a coefficient to the clicks
 PRIOR_SDS = FREE / 2.0 ** np.arange(10)
+NEGLIGIBLE = 0.02  # of those
 ROUGH = 0.1  # the least wander of log θ that the errors allow for
 
 
@@ -38,9 +39,9 @@ def fit_jointly(
     """Fit the curve and the attractiveness at once.
 
     The curve is a power law, a geometric fall and a random walk, so that a rank with few clicks
-    borrows from its neighbours and a well-seen one speaks for itself. The last two, and the spline
-    of each `optional` column, get only as much freedom as the clicks call for. The errors do not
-    count on that choice.
+    borrows from its neighbours and a well-seen one speaks for itself. The last two get only as much
+    freedom as the clicks call for, and an `optional` column counts only if they call for it. The
+    errors do not rely on those choices.
     """
     clicks, curve_terms = log.clicks, _curve_terms(log.ranks, log.depth)
     row_terms = [np.ones((1, len(clicks))), *map(_ramps, [*evidence, *optional])]
@@ -68,9 +69,12 @@ def fit_jointly(
         return round(fit + np.log(precision(sds)).sum() - np.linalg.slogdet(total)[1], 4)
 
     chosen, terms = free, np.arange(len(widths))
-    for term in 2 * [geometric, walk, *terms[len(terms) - len(optional) :]]:
+    offered = terms[len(terms) - len(optional) :]
+    for term in 2 * [geometric, walk, *offered]:
         choices = (np.where(terms == term, sd, chosen) for sd in PRIOR_SDS)
         chosen = max(choices, key=marginal_likelihood)
+    # Whatever a shrunken spline fails to explain goes to the curve, so one that counts is set free.
+    chosen[offered[chosen[offered] > NEGLIGIBLE]] = FREE
     peak = model.peak(peak, precision(chosen))
     free[walk] = max(chosen[walk], ROUGH)
     covariance = np.linalg.inv(information + np.diag(precision(free)))[:n, :n]
