@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from ltrlab import textbook
     from ltrlab.chapter import draw as draw
-    from ltrlab.chapter import listings as listings
     from ltrlab.chapter import show as show
     from ltrlab.chapter import worked as worked
     from ltrlab.chapter.exercises import check

@@ -49,7 +49,9 @@ def test_a_quoted_figure_stands_in_the_section_that_it_links_to(page):
     unsupported = []
     for block in re.split("<details>" if page == "interview" else r"\n\n|\n(?=\|)", text):
         linked = " ".join(under_heading(*link) for link in LINK.findall(block))
-        unsupported += [figure for figure in FIGURE.findall(block) if figure not in linked]
+        unsupported += [
+            figure for figure in FIGURE.findall(LINK.sub("", block)) if figure not in linked
+        ]
     assert unsupported == []
 
 
@@ -99,7 +101,7 @@ def test_the_reference_lists_every_public_name():
 
 def test_every_public_name_loads_and_is_offered_for_completion():
     assert all(getattr(ltr, name) for name in dir(ltr))
-    assert set(dir(ltr)) == {*ltr.__all__, "draw", "listings", "show", "worked"}
+    assert set(dir(ltr)) == {*ltr.__all__, "draw", "show", "worked"}
 
 
 def test_the_examples_in_the_reference_run():

@@ -38,7 +38,7 @@ CHANGES = {
         SIX_ITEMS
         | {"[-3, -1, 0, 1, 3, 5]": "[-1, 0, 2]", "n_epochs=100": "n_epochs=3"}
         | {'"Shrek"': '"Toy Story"', "(1, 500)": "(2, 30, 999)"},
-        "weighs **3 times**",
+        "has **3 times**",
     ),
     "06_lambdarank": (
         SIX_ITEMS
@@ -81,7 +81,7 @@ CHANGES = {
         FEWER_USERS
         | {"[0, 0.1, 0.25, 0.5, 0.75, 1]": "[0.05, 0.3, 0.9]", "(1, 10, 100)": "(2, 20)"}
         | {"[0.5, 0.2, 0.05]": "[0.1, 0.9]", "rng.normal(0, 2,": "rng.normal(0, 0,"},
-        "At γ = 20 it rises by",
+        "At α = 20 it rises by",
     ),
     "12_feedback_loop": (
         {"range(6)": "range(2)", "[50, 200, 800, 3000]": "[100, 400]", "range(20)": "range(3)"}

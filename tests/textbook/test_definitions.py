@@ -136,6 +136,29 @@ def test_team_draft_favours_neither_side_at_any_rank():
     assert (np.sum(np.array(from_a)[:, :4], axis=1) == 2).all()
 
 
+def test_a_rare_prediction_does_not_hide_in_the_bin_of_a_common_one():
+    p, labels = np.repeat([0.1, 0.9], [950, 50]), np.arange(1000) < 140
+    assert tb.calibration_error(labels, p) == approx(0.95 * (140 / 950 - 0.1) + 0.05 * 0.9)
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, int])
+def test_labels_of_any_type_give_the_same_gradients(kind):
+    clicks = np.sign(LABELS)
+    expected = tb.lambdarank_gradients(clicks, SCORES)
+    assert_array_equal(tb.lambdarank_gradients(clicks.astype(kind), SCORES), expected)
+
+
+def test_a_slate_is_held_out_whole():
+    qid = np.arange(30) % 10
+    rows = tb.held_out(qid, 0.3, np.random.default_rng(0))
+    assert sorted(np.bincount(qid, rows)) == [0] * 7 + [3] * 3
+
+
+def test_bootstrap_means_spread_by_the_standard_error():
+    means = tb.bootstrap_means(np.arange(100) % 2, np.random.default_rng(0))
+    assert (means.mean(), means.std()) == approx((0.5, 0.5 / 10), abs=0.003)
+
+
 def test_every_definition_is_short_and_lambdamart_is_under_eighty_lines():
     lines = {name: len(inspect.getsourcelines(getattr(tb, name))[0]) for name in tb.__all__}
     whole = "lambdarank_weights pair_gradients pair_hessians newton_step best_split rows_in"

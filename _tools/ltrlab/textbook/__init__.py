@@ -27,7 +27,7 @@ from ltrlab.textbook.clicks import (
     position_based_clicks,
     team_draft,
 )
-from ltrlab.textbook.intervals import bootstrap_means
+from ltrlab.textbook.intervals import bootstrap_means, held_out
 from ltrlab.textbook.lambdarank import (
     damp,
     divide_by_gap,
@@ -111,9 +111,9 @@ __all__ = [
     "approx_ndcg_gradients", "approx_ndcg_loss", "auc", "average_precision", "bce_gradients",
     "bce_hessians", "bce_loss", "best_first", "best_split", "bootstrap_means", "bpr_step",
     "calibration_error", "cascade_clicks", "confidence", "damp", "dcg", "differences", "discount",
-    "divide_by_gap", "err", "examination_from_shuffles", "gain", "grow_tree", "hinge_gradients",
-    "hinge_loss", "ideal_dcg", "invert_confusion", "ips_clicks", "ips_dcg", "joint_leaves",
-    "label_order", "lambdaloss_weights", "lambdamart", "lambdarank_gradients",
+    "divide_by_gap", "err", "examination_from_shuffles", "gain", "grow_tree", "held_out",
+    "hinge_gradients", "hinge_loss", "ideal_dcg", "invert_confusion", "ips_clicks", "ips_dcg",
+    "joint_leaves", "label_order", "lambdaloss_weights", "lambdamart", "lambdarank_gradients",
     "lambdarank_hessians", "lambdarank_weights", "list_ce_gradients", "list_ce_hessians",
     "list_ce_loss", "list_mle_gradients", "list_mle_hessians", "list_mle_loss", "log_loss",
     "log_remaining", "log_sigmoid", "log_softmax", "logistic_noise", "mean_over_ties", "ndcg",

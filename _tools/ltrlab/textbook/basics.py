@@ -20,7 +20,7 @@ def log_sigmoid(scores: Floats) -> Floats:
 
 def best_first(scores: Floats) -> Ints:
     """The items' numbers, from the highest score to the lowest. Ties keep their order."""
-    return np.argsort(-scores, kind="stable")
+    return np.argsort(-1.0 * scores, kind="stable")
 
 
 def ranks(scores: Floats) -> Ints:
@@ -28,14 +28,14 @@ def ranks(scores: Floats) -> Ints:
     return np.argsort(best_first(scores)) + 1
 
 
-def differences(values: NDArray) -> NDArray:
+def differences(values: NDArray) -> Floats:
     """A matrix whose entry [i, j] is values[i] − values[j]."""
-    return values[:, None] - values[None, :]
+    return values[:, None].astype(float) - values[None, :]
 
 
 def gain(labels: Floats) -> Floats:
     """G(y) = 2^y − 1."""
-    return np.exp2(labels) - 1
+    return np.exp2(labels, dtype=float) - 1
 
 
 def discount(ranks: NDArray) -> Floats:

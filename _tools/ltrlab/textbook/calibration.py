@@ -13,8 +13,9 @@ def log_loss(labels: Floats, p: Floats) -> float:
 
 def reliability(labels: Floats, p: Floats, n_bins: int = 10) -> tuple[Floats, Floats, Ints]:
     """The mean prediction, the observed rate and the rows, in bins of about equal size."""
-    edges = np.sort(p)[np.arange(1, n_bins) * len(p) // n_bins]
-    _, bins = np.unique(np.searchsorted(edges, p, side="right"), return_inverse=True)
+    _, value, copies = np.unique(p, return_inverse=True, return_counts=True)
+    middle = copies.cumsum() - copies / 2  # equal predictions share the bin of their middle rank
+    _, bins = np.unique((middle * n_bins // len(p))[value], return_inverse=True)
     rows = np.bincount(bins)
     return np.bincount(bins, p) / rows, np.bincount(bins, labels) / rows, rows
 

@@ -5,14 +5,14 @@ import numpy as np
 from ltrlab.textbook.basics import Flags, Floats, Ints, discount, ranks
 
 
-def position_based_clicks(attraction: Floats, theta: Floats, rng: np.random.Generator) -> Floats:
+def position_based_clicks(gamma: Floats, theta: Floats, rng: np.random.Generator) -> Floats:
     """P(click) = θ × γ: the user examines the rank, and then likes what is there."""
-    return (rng.random(attraction.shape) < theta * attraction).astype(float)
+    return (rng.random(gamma.shape) < theta * gamma).astype(float)
 
 
-def cascade_clicks(attraction: Floats, rng: np.random.Generator) -> Floats:
+def cascade_clicks(gamma: Floats, rng: np.random.Generator) -> Floats:
     """The user reads downwards, clicks the first item that attracts, and leaves."""
-    attracted = rng.random(attraction.shape) < attraction
+    attracted = rng.random(gamma.shape) < gamma
     return (attracted & (attracted.cumsum(axis=-1) == 1)).astype(float)
 
 

@@ -10,7 +10,7 @@ from ltrlab.textbook.pairwise import pair_gradients, pair_hessians, preferences
 
 
 def lambdarank_weights(labels: Floats, scores: Floats, k: int | None = None) -> Floats:
-    """|ΔNDCG| for each pair with yᵢ > yⱼ (Burges, 2010). `k` cuts the ideal DCG."""
+    """|ΔNDCG| for each pair with yᵢ > yⱼ (Burges, 2010). `k` cuts the ideal DCG alone."""
     G, D = gain(labels), discount(ranks(scores))
     change = np.abs(differences(G) * differences(D)) / (ideal_dcg(labels, k) or 1)
     return preferences(labels) * change

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from ltrlab.textbook.basics import Floats, best_first, differences, discount, gain
+from ltrlab.textbook.basics import Floats, best_first, discount, gain
 
 Metric = Callable[[Floats, Floats], float]
 
@@ -22,7 +22,7 @@ def recall(labels: Floats, scores: Floats, k: int) -> float:
 
 def auc(labels: Floats, scores: Floats) -> float:
     """The share of (relevant, irrelevant) pairs in the right order. Equal scores earn a half."""
-    margins = differences(scores)[labels > 0][:, labels == 0]
+    margins = scores[labels > 0, None] - scores[labels == 0]  # a row for each relevant item
     return np.mean(margins > 0) + np.mean(margins == 0) / 2
 
 
@@ -33,10 +33,10 @@ def reciprocal_rank(labels: Floats, scores: Floats, k: int | None = None) -> flo
 
 
 def average_precision(labels: Floats, scores: Floats, k: int | None = None) -> float:
-    """The mean, over the relevant items, of the precision down to each."""
+    """The mean precision down to each relevant item, over as many as could reach the top k."""
     hit_ranks = np.flatnonzero(labels[best_first(scores)][:k] > 0) + 1
     precisions = np.arange(1, len(hit_ranks) + 1) / hit_ranks
-    return precisions.sum() / len(labels[labels > 0][:k])
+    return precisions.sum() / min(np.count_nonzero(labels), k or len(labels))
 
 
 def dcg(labels: Floats, scores: Floats, k: int | None = None) -> float:

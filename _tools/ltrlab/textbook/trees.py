@@ -23,9 +23,10 @@ def best_split(X: Floats, lambdas: Floats, ws: Floats) -> tuple[float, int, floa
     best = (0.0, 0, 0.0)
     for feature, x in enumerate(X.T):
         thresholds, place = np.unique(x, return_inverse=True)
-        L, W = np.bincount(place, lambdas).cumsum(), np.bincount(place, ws).cumsum()
+        Lambda, W = np.bincount(place, lambdas).cumsum(), np.bincount(place, ws).cumsum()
         for t in np.flatnonzero((W > 0) & (W[-1] > W)):  # both sides must hold something
-            gain = L[t] ** 2 / W[t] + (L[-1] - L[t]) ** 2 / (W[-1] - W[t]) - L[-1] ** 2 / W[-1]
+            left, right = Lambda[t] ** 2 / W[t], (Lambda[-1] - Lambda[t]) ** 2 / (W[-1] - W[t])
+            gain = left + right - Lambda[-1] ** 2 / W[-1]
             if gain > best[0]:
                 best = (gain, feature, thresholds[t])
     return best
@@ -84,6 +85,6 @@ def lambdamart(
 
 
 def joint_leaves(Lambda: Floats, h: Floats, ridge: float) -> Floats:
-    """One Newton step for all leaves at once. h[a, b] is the curvature that joins two leaves."""
+    """One Newton step for all leaves at once. h[m, n] is the curvature between two leaves."""
     hessian = np.diag(h.sum(axis=1)) - h
     return np.linalg.solve(hessian + ridge * np.eye(len(h)), -Lambda)
