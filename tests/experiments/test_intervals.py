@@ -100,3 +100,8 @@ def test_weights_move_the_mean_and_a_weight_of_zero_drops_the_slate():
 def test_more_intervals_need_more_slates():
     assert ltr.mean_intervals(pd.DataFrame(np.ones((10, 28))))[0].is_tie
     assert not ltr.mean_intervals(pd.DataFrame(np.ones((11, 28))))[0].is_tie
+
+
+def test_a_bound_near_zero_gets_the_decimals_that_show_its_side():
+    assert f"{ltr.Interval(0.016, -0.0002, 0.031)}" == "+0.0160 [−0.0002, +0.0310]"
+    assert f"{ltr.Interval(0, 0, 0)}" == "+0.000 [+0.000, +0.000]"

@@ -37,7 +37,10 @@ class Interval(NamedTuple):
         return not (self.low > 0 or self.high < 0)
 
     def __format__(self, spec: str) -> str:
-        spec = spec or "+z.3f"
+        if not spec:  # with decimals enough to show on which side of zero each bound lies
+            bounds = list(filter(None, (self.low, self.high)))
+            places = next((n for n in (3, 4) if all(round(bound, n) for bound in bounds)), 5)
+            spec = f"+z.{places}f"
         return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]".replace("-", "−")
 
 
