@@ -38,6 +38,14 @@ def inner_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, no_cpython_wrapper=True)
 
 
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing, and so need not count references to its arrays.
+
+    Threads that slice the same array would otherwise queue at its counter.
+    """
+    return kernel(function, _nrt=False)
+
+
 @cache
 def thread_count() -> int:
     """NUMBA_NUM_THREADS, or else the processors that affinity and a container's quota allow."""

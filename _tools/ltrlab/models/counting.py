@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import inner_kernel, kernel
+from ltrlab.core.threads import inner_kernel, lean_kernel
 from ltrlab.models.binning import Codes, Words
 
 Rows = NDArray[np.uint32]
@@ -49,7 +49,7 @@ def _count(
                     sums[word >> np.uint64(48)] += cell
 
 
-@kernel
+@lean_kernel
 def count_root(
     first: int, stop: int, gradient: Floats, hessian: Floats, per_g: float, per_h: float,
     l2: float, alone: Floats, totals: Ints, spans: Words, rows: Rows, cells: Ints,
@@ -72,7 +72,7 @@ def count_root(
         _count(block_starts, words, row_starts, rows[start:end], cells, counts[shard, 0])
 
 
-@kernel
+@lean_kernel
 def count_children(
     first: int, stop: int, opened: Ints, nodes: Records, max_depth: int, columns: Codes,
     spare: Rows, spans: Words, rows: Rows, cells: Ints, block_starts: Ints, words: Words,
@@ -101,7 +101,7 @@ def count_children(
                 _count(block_starts, words, row_starts, own, cells, counts[shard, place])
 
 
-@kernel
+@lean_kernel
 def mark_leaves(
     first: int, stop: int, kept: Ints, left: Ints, spans: Words, rows: Rows, leaf: Ints
 ) -> None:

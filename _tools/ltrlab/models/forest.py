@@ -14,8 +14,8 @@ CHUNK = 64
 
 
 @inner_kernel
-def _descend(node: int, row: Floats, feature: Nodes, threshold: Floats, left: Nodes) -> np.uint32:
-    return np.uint32(left[node] + (row[feature[node]] > threshold[node]))
+def _descend(node: int, row: Floats, feature: Nodes, threshold: Floats, left: Nodes) -> np.uint64:
+    return np.uint64(left[node]) + np.uint64(row[feature[node]] > threshold[node])
 
 
 @kernel
@@ -24,11 +24,11 @@ def _add_trees(
     threshold: Floats, left: Nodes, value: Floats, scores: Floats,
 ) -> None:  # fmt: skip
     """Rows descend a level at a time, without branches; one that has reached a leaf stays there."""
-    nodes = np.empty(CHUNK, np.uint32)
+    nodes = np.empty(CHUNK, np.uint64)
     for start in range(first, stop, CHUNK):
         own_features, own_scores = features[start:stop][:CHUNK], scores[start:stop][:CHUNK]
         for tree in range(len(roots)):
-            root = np.uint32(roots[tree])
+            root = np.uint64(roots[tree])
             for row in range(len(own_scores)):
                 nodes[row] = _descend(root, own_features[row], feature, threshold, left)
             for _ in range(depths[tree] - 2):

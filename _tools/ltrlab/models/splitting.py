@@ -3,7 +3,7 @@
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import inner_kernel, kernel
+from ltrlab.core.threads import inner_kernel, lean_kernel
 from ltrlab.models.counting import Records
 
 # What a split must obey and pay, in the cells' units.
@@ -59,51 +59,60 @@ def _split_merit(
 
 
 @inner_kernel
+def _random_below(limit: int, seed: int, feature: int) -> np.int64:
+    """SplitMix64 (Steele, Lea and Flood, 2014), so that any thread draws the same number."""
+    bits = np.uint64(seed + feature * 0x1E3779B97F4A7C15)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return np.int64(bits >> np.uint64(32)) * limit >> 32
+
+
+@inner_kernel
+def _may_reach(merit: float, sums: Ints, bins: range, total: int, light_l2: float) -> bool:
+    """Whether any of the splits could have this merit, by a bound that needs no division."""
+    bar, n_reaching = merit * (1 - 1e-9), 0
+    for at in bins:
+        square, hessian = _unpack(sums[at])
+        other_square, other_hessian = _unpack(total - sums[at])
+        a, b = hessian + light_l2, other_hessian + light_l2
+        n_reaching += square * b + other_square * a > bar * a * b
+    return n_reaching > 0
+
+
+@inner_kernel
 def _best_split(
     sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: np.void, merits: Floats,
     split: np.void,
 ) -> None:  # fmt: skip
     """The best in a run of features. Of equals the first wins, however the runs are cut."""
-    total, toll = node["total"], rules["threshold_toll"]
+    total, toll, min_leaf = node["total"], rules["threshold_toll"], rules["min_leaf"]
     l2, light_l2, l2_toll = rules["l2"], rules["light_l2"], rules["l2_toll"]
-    min_leaf = rules["min_leaf"]
     best, best_feature, best_at = 0.0, 0, offsets[0]
+    # The free thresholds come first, as they set a bar that spares most of the other work.
     for feature in range(len(offsets) - 1):
         start, stop = offsets[feature], offsets[feature + 1] - 1
         spacing = -((start - stop) // rules["n_free"]) or 1
-        # SplitMix64 (Steele, Lea and Flood, 2014) places the first free threshold.
-        luck = np.uint64(node["seed"] + (first_feature + feature) * 0x1E3779B97F4A7C15)
-        luck = (luck ^ luck >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-        luck = (luck ^ luck >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-        at = start + (np.int64(luck >> np.uint64(32)) * spacing >> 32)
+        at = start + _random_below(spacing, node["seed"], first_feature + feature)
         while at < stop:
             merit = _split_merit(sums[at], total, l2, light_l2, l2_toll, min_leaf)
             if merit > best:
                 best, best_feature, best_at = merit, feature, at
             at += spacing
     for feature in range((len(offsets) - 1) * (toll < np.inf)):
-        first, size = np.uint64(offsets[feature]), offsets[feature + 1] - offsets[feature] - 1
-        # Most features hold no rival, which an upper bound shows without dividing.
-        bar, n_rivals = (best + toll) * (1 - 1e-9), 0
-        for n in range(np.uint64(size)):
-            square, hessian = _unpack(sums[first + n])
-            other_square, other_hessian = _unpack(total - sums[first + n])
-            a, b = hessian + light_l2, other_hessian + light_l2
-            n_rivals += square * b + other_square * a > bar * a * b
-        if not n_rivals:
-            continue
-        for n in range(np.uint64(size)):
-            merits[n] = _split_merit(sums[first + n], total, l2, light_l2, l2_toll, min_leaf) - toll
-        for place in range(size):
-            if merits[place] >= best and (
-                merits[place] > best or np.int64(first) + place < best_at
-            ):
-                best, best_feature, best_at = merits[place], feature, np.int64(first) + place
+        start, stop = offsets[feature], offsets[feature + 1] - 1
+        bins = range(np.uint64(start), np.uint64(stop))
+        if _may_reach(best + toll, sums, bins, total, light_l2):
+            for at in bins:  # in a loop of its own, which is vectorised
+                merits[at] = _split_merit(sums[at], total, l2, light_l2, l2_toll, min_leaf) - toll
+            for rival in range(start, stop):
+                merit = merits[np.uint64(rival)]
+                if merit >= best and (merit > best or rival < best_at):
+                    best, best_feature, best_at = merit, feature, rival
     split["merit"], split["feature"] = best, first_feature + best_feature
     split["last_left_bin"], split["left_total"] = best_at - offsets[best_feature], sums[best_at]
 
 
-@kernel
+@lean_kernel
 def search(
     first: int, stop: int, opened: Ints, nodes: Records, all_rules: Records, parts: Ints,
     offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, merits: Floats, found: Records,
@@ -115,10 +124,8 @@ def search(
     rules = all_rules[0]
     for part in range(first, stop):
         low, high = parts[part], parts[part + 1]
-        own, bins = (
-            offsets[low : high + 1],
-            range(np.uint64(offsets[low]), np.uint64(offsets[high])),
-        )
+        own = offsets[low : high + 1]
+        bins = range(np.uint64(offsets[low]), np.uint64(offsets[high]))
         for place in range(len(opened)):
             parent = nodes[opened[place]]
             if parent["depth"] + 1 == rules["max_depth"]:
@@ -136,4 +143,4 @@ def search(
                     remains[at] -= sums[at]
             for n in range(parent["left"], parent["left"] + (2 if opened[place] else 1)):
                 sums = histograms[nodes[n]["histogram"]]
-                _best_split(sums, own, low, nodes[n], rules, merits[part], found[part, n])
+                _best_split(sums, own, low, nodes[n], rules, merits, found[part, n])

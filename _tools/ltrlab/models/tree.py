@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import LEAST_SHARE, in_parallel, kernel, thread_count
+from ltrlab.core.threads import LEAST_SHARE, in_parallel, lean_kernel, thread_count
 from ltrlab.models import counting
 from ltrlab.models.binning import Binned, Codes, Words, equal_parts
 from ltrlab.models.counting import NODE, ROOT, Records, Rows
@@ -86,7 +86,7 @@ class TreeGrower:
         self.nodes[["depth", "left", "counted"]][0] = -1, ROOT, ROOT
         self.kept, self.opened = np.full(len(self.nodes), ROOT), np.empty(MOST_AT_ONCE, np.int64)
         self.found = np.zeros((len(self.parts) - 1, len(self.nodes)), SPLIT)
-        self.merits = np.empty((len(self.found), 256))
+        self.merits = np.empty(n_bins)
         self.histograms = np.empty((most_opened + 1, n_bins), np.int64)
         self.counts = np.empty((n_shards, MOST_AT_ONCE, n_bins), np.int64)
         self.rows, self.spare = np.empty((2, n_rows), np.uint32)
@@ -164,7 +164,7 @@ def _unit(total: float) -> float:
     return 2.0 ** (max(math.frexp(total)[1], -900) - 30)
 
 
-@kernel
+@lean_kernel
 def _plant(nodes: Records, all_progress: Records, total: int, seed: int) -> None:
     root, progress = nodes[ROOT], all_progress[0]
     root["total"], root["seed"], root["left"], root["kept_left"] = total, seed, 0, 0
@@ -172,7 +172,7 @@ def _plant(nodes: Records, all_progress: Records, total: int, seed: int) -> None
     progress["sure_gain"], progress["least_gain"] = progress["least_gain"], np.inf
 
 
-@kernel
+@lean_kernel
 def _keep(
     nodes: Records, all_rules: Records, all_progress: Records, found: Records, kept: Ints
 ) -> int:
@@ -206,7 +206,7 @@ def _keep(
     return 0
 
 
-@kernel
+@lean_kernel
 def _open(
     best: int, nodes: Records, all_rules: Records, all_progress: Records, columns: Codes,
     spans: Words, rows: Rows, opened: Ints,
@@ -241,7 +241,7 @@ def _open(
     return n_opened, n_to_divide, n_to_count, n_to_search
 
 
-@kernel
+@lean_kernel
 def _write_out(
     nodes: Records, all_rules: Records, kept: Ints, offsets: Ints, thresholds: Floats,
     feature: Ints, threshold: Floats, left: Ints, gain: Floats, depth: Ints, l2_share: Floats,
