@@ -12,7 +12,7 @@ from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import group
 
 SIZES = (10_000, 50_000, 250_000)
-LIGHTGBM_TREES = {"n_thresholds": None, "max_depth": None, "l2": 0, "min_leaf_size": 20}
+SAME_WORK = {"n_thresholds": None, "max_depth": None}
 
 
 class Fit(NamedTuple):
@@ -26,7 +26,7 @@ def lambdamart() -> None:
         rivals = {"LightGBM": fit(peers.lightgbm, split), "XGBoost": fit(peers.xgboost, split)}
         ours = partial(workloads.boost, loss=LIGHTGBM_LOSS)
         report(work, fit(ours, split), rivals)
-        report("  with LightGBM's limits", fit(partial(ours, **LIGHTGBM_TREES), split), rivals)
+        report("  no toll on thresholds, any depth", fit(partial(ours, **SAME_WORK), split), rivals)
 
 
 def yetirank() -> None:
@@ -54,6 +54,7 @@ def predict() -> None:
 
 
 def mean_time(model: Any, calls: Sequence[Floats]) -> float:
+    model.predict(calls[0])  # compiles
     return timed(lambda: [model.predict(rows) for rows in calls]).seconds / len(calls)
 
 
