@@ -56,6 +56,21 @@ def as_probabilities(log: Log, rng: Rng) -> Log:
     return replace(log, production=sigmoid(log.production - 3))
 
 
+def stretched(log: Log, rng: Rng) -> Log:
+    scales = np.exp(0.5 * rng.normal(size=log.qid.max() + 1))
+    return replace(log, production=log.production * scales[log.qid])
+
+
+def one_pool(data: ltr.RankingData, rng: Rng) -> np.ndarray:
+    return np.zeros(len(data.qid))
+
+
+def fixed_pages(data: ltr.RankingData, rng: Rng) -> np.ndarray:
+    """Fifty slates of ten random items; the other rows get −1."""
+    places = rng.permutation(len(data.qid))
+    return np.where(places < 500, places // 10, -1)
+
+
 def rounded(log: Log, rng: Rng) -> Log:
     """Nearly as many ties as the estimate accepts."""
     step = np.quantile(np.abs(np.diff(log.production)), 0.42)
@@ -75,27 +90,29 @@ def clicked_only(log: Log, rng: Rng) -> Log:
 
 
 class Condition(NamedTuple):
-    """Options of `simulate_log`, the columns that the estimate is given, and any later change."""
+    """Options of `simulate_log`, the columns that the estimate is given, and changes after and before."""
 
     options: dict[str, Any]
     given: tuple[str, ...] = ("scores", "features", "shuffled")
     alter: Callable[[Log, Rng], Log] = lambda log, rng: log
-    pooled: bool = False  # whether pages mix the items of all slates
+    regroup: Callable[[ltr.RankingData, Rng], np.ndarray] = lambda data, rng: data.qid
 
 
-HIDDEN = {"hidden": 1.0}
+HIDDEN, OFFSETS = {"hidden": 1.0}, {"offset_sd": 2.0}
 CONDITIONS = {
     "known curve": Condition(HIDDEN, ("known",)),
     "5% shuffled": Condition(HIDDEN | {"shuffled_share": 0.05}, ("shuffled",)),
     "5% shuffled, and the score": Condition(HIDDEN | {"shuffled_share": 0.05}),
     "score": Condition({}),
     "score, hidden signal": Condition(HIDDEN),
-    "score, hidden signal, one pool of items": Condition(HIDDEN, pooled=True),
-    "score, offsets": Condition({"offset_sd": 2.0}),
-    "score, offsets, hidden signal": Condition(HIDDEN | {"offset_sd": 2.0}),
-    "score, offsets, no features": Condition({"offset_sd": 2.0}, ("scores",)),
+    "score, hidden signal, one pool of items": Condition(HIDDEN, regroup=one_pool),
+    "score, only 50 distinct pages": Condition({}, regroup=fixed_pages),
+    "score, offsets": Condition(OFFSETS),
+    "score, offsets, hidden signal": Condition(OFFSETS | HIDDEN),
+    "score, offsets, no features": Condition(OFFSETS, ("scores",)),
     "score, rounded": Condition(HIDDEN, alter=rounded),
-    "score as a probability": Condition(HIDDEN, alter=as_probabilities),
+    "score as a probability, offsets": Condition(OFFSETS | HIDDEN, alter=as_probabilities),
+    "score with a scale on each page": Condition(OFFSETS | HIDDEN, alter=stretched),
     "score rescaled to 0–1 on each page": Condition(HIDDEN, alter=rescaled),
     "score, a fold after rank 4": Condition(HIDDEN, alter=with_fold),
     "score, clicked requests only": Condition(HIDDEN, alter=clicked_only),
@@ -144,11 +161,14 @@ def judge(log: Log, given: tuple[str, ...], rng: Rng) -> dict[str, float]:
     if found.decisive and log.examination:
         result["error"] = np.abs(found.curve / log.examination - 1).max()
     to_beat = found.dcg(*shown, log.production, log.qid, per_slate=True)
+    moves = found.sensitivity(*shown, log.production, log.qid)
     for name, lead in LEADS.items():
         if (scores := challenger(log, lead, rng)) is not None:
             gaps = found.dcg(*shown, scores, log.qid, per_slate=True) - to_beat
             # Student's interval is far quicker than the library's bootstrap, and never wider.
-            error = np.hypot(gaps.sem(), found.curve_error(*shown, scores, log.production, log.qid))
+            error = np.linalg.norm(
+                [gaps.sem(), *found.sensitivity(*shown, scores, log.qid) - moves]
+            )
             result[f"z {name}"] = gaps.mean() / error
     return result
 
@@ -158,12 +178,13 @@ def trials(names: list[str], repeats: int) -> pd.DataFrame:
     for number, (data, kind) in enumerate(product(real_sets(), ("weak", "strong"))):
         production = clicks.production_scores(data, kind)
         for name, steepness, repeat in product(names, STEEPNESS, range(repeats)):
-            options, given, alter, pooled = CONDITIONS[name]
-            items = replace(data, qid=np.zeros(len(data.qid))) if pooled else data
+            options, given, alter, regroup = CONDITIONS[name]
             seed = [SEED, number, list(CONDITIONS).index(name), STEEPNESS.index(steepness), repeat]
             rng = np.random.default_rng(seed)
+            qid = regroup(data, rng)
+            items, rule = replace(data, qid=qid).take(qid != -1), production[qid != -1]
             log = clicks.simulate_log(
-                items, production=production, steepness=steepness, random_state=rng, **options
+                items, production=rule, steepness=steepness, random_state=rng, **options
             )
             cell = {"condition": name, "set": number, "steepness": steepness}
             rows.append(cell | judge(alter(log, rng), given, rng))

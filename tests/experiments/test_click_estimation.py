@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ltr_demo as ltr
-from ltr_demo import clicks
+from ltr_demo import clicks, textbook
 from ltrlab.experiments.clicks import impressions
 
 films = cache(ltr.load_movielens)
@@ -142,6 +142,9 @@ USELESS = {
         lambda log: 1 / log.position,
         lambda log: log.qid - log.position + 0.01 * log.production,
     ],
+    "even at equal scores": [
+        lambda log: -np.random.default_rng(0).random(len(log.qid)).cumsum(),
+    ],
     "rescaled on each page": [
         lambda log: log.production / page_wise(log, "std"),
         lambda log: log.production / (page_wise(log, "max") - page_wise(log, "min")),
@@ -151,12 +154,34 @@ USELESS = {
 
 @pytest.mark.parametrize(("why", "scores"), [(why, s) for why in USELESS for s in USELESS[why]])
 def test_without_evidence_no_win_is_claimed_and_it_says_what_to_log(why, scores):
-    log = simulate(2000)
+    log = simulate(5000)
     found = estimate(log, scores=scores(log), features=log.features)
     assert (found.source, found.decisive) == (None, False)
     assert why in found.assumption and "random order" in found.assumption
     assert_array_equal(found.curve, np.ones(10))
     assert found.gap(log.labels, log.position, log.production, -log.production, log.qid).is_tie
+
+
+def test_a_few_pages_shown_again_and_again_are_no_evidence():
+    items = ltr.simulate_ranking(40, slate_size=6, n_features=3)
+    log = clicks.simulate_log(items, 10_000, production=items.feature("x0"))
+    found = estimate(log, scores=log.production)
+    assert not found.decisive and "same few pages" in found.assumption
+
+
+def test_repeated_pages_add_less_than_new_ones():
+    def deepest_error(n_slates):
+        items = ltr.simulate_ranking(n_slates, slate_size=6, n_features=3)
+        log = clicks.simulate_log(items, 20_000, production=items.feature("x0"))
+        return np.linalg.norm(estimate(log, scores=log.production).errors[-1])
+
+    assert deepest_error(400) > 1.5 * deepest_error(20_000)
+
+
+def test_probabilities_are_read_on_the_scale_of_their_logits():
+    log = simulate(3000, offset_sd=2)
+    found = estimate(log, scores=textbook.sigmoid(log.production))
+    assert_allclose(found.curve, estimate(log, scores=log.production).curve, rtol=1e-3)
 
 
 def test_productions_score_is_found_among_others():

@@ -38,13 +38,13 @@ def test_the_curves_error_is_how_far_the_gap_moves_with_the_curve():
         return moved.dcg(*SHOWN, CHALLENGER, LOG.qid) - moved.dcg(*SHOWN, LOG.production, LOG.qid)
 
     slopes = [(gap(KNOWN.curve * np.exp(1e-6 * e)) - gap(KNOWN.curve)) / 1e-6 for e in errors.T]
-    error = unsure.curve_error(*SHOWN, *arguments)
-    assert error == pytest.approx(np.linalg.norm(slopes), rel=1e-4)
+    ours, theirs = (unsure.sensitivity(*SHOWN, scores, LOG.qid) for scores in arguments[:2])
+    assert_allclose(ours - theirs, slopes, rtol=1e-4)
+    error = np.linalg.norm(slopes)
     sure, wide = KNOWN.gap(*SHOWN, *arguments), unsure.gap(*SHOWN, *arguments)
     assert wide.high - wide.mean == pytest.approx(
         np.hypot(sure.high - sure.mean, 1.96 * error), 1e-4
     )
-    assert KNOWN.curve_error(*SHOWN, *arguments) == 0
 
 
 def test_training_gives_pointwise_losses_targets_and_the_rest_weights():

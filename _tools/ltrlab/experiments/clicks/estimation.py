@@ -74,18 +74,18 @@ def estimate_examination(
     clues = _check_features(features, log)
     given = None if known is None else _check_curve(known, log)
     rng = np.random.default_rng(random_state)
-    sample, in_random_order = log.sample(rng), log.where(flags)
+    sample, in_random_order, by_production = log.sample(rng), log.where(flags), log.where(~flags)
 
     doubt = _doubt_shuffling(in_random_order, columns)
     randomised = joint = None
     if not doubt and in_random_order.clicks.sum() >= FEWEST_CLICKS:
         randomised = fit_jointly(in_random_order, in_random_order.page_shape())
-    name, lacking = _find_production(log.where(~flags), columns)
+    name, lacking = _find_production(by_production, columns)
     if given is None and name is not None:
-        others = [column for other, column in columns.items() if other != name]
+        others = [column for column in columns.values() if not by_production.is_ordered_by(column)]
         if clues is None and others:
             clues = np.column_stack(others)
-        joint = fit_with_production(sample, columns[name], clues, rng)
+        joint, lacking = fit_with_production(sample, columns[name], clues, rng)
 
     if given is not None:
         finding = _take_known(given, randomised)

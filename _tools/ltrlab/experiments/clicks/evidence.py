@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import logit
+from scipy.stats import variation
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ids, Seed
@@ -12,13 +15,14 @@ from ltrlab.core.features import feature_matrix
 from ltrlab.core.slates import Slates
 from ltrlab.experiments.clicks.examination import HEAVIEST
 from ltrlab.experiments.clicks.impressions import Impressions
-from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly
+from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly, ramps
 from ltrlab.losses.pointwise import SquaredError
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import dot
 
 # Where scores cannot be compared across pages, and where they can; set by benchmarks/click_logs.py.
 UNSEEN_TILTS = (0.2, 0.1)
+FEWEST_DISTINCT_ROWS = 2000
 
 
 def fit_curve(
@@ -53,7 +57,7 @@ def predict_clicks(features: ArrayLike, clicks: ArrayLike, random_state: Seed = 
     """
     matrix, rng = feature_matrix(features), np.random.default_rng(random_state)
     targets = check_column("clicks", clicks, len(matrix), signed=False)
-    fingerprints = dot(np.nan_to_num(matrix), rng.normal(size=matrix.shape[1]))
+    fingerprints = dot(np.nan_to_num(matrix), rng.normal(size=matrix.shape[1:]))
     first_half = np.unique(fingerprints, return_inverse=True)[1] % 2 == 0
     predicted = np.full(len(matrix), targets.mean())
     for half in (first_half, ~first_half):
@@ -65,31 +69,64 @@ def predict_clicks(features: ArrayLike, clicks: ArrayLike, random_state: Seed = 
 
 def fit_with_production(
     log: Impressions, production: Floats, features: Floats | None, rng: np.random.Generator
-) -> Fit:
-    """The joint fit on production's score, however that varies from one request to the next.
+) -> tuple[Fit | None, str]:
+    """The joint fit on production's score, or else why it cannot be trusted.
 
     Given its score, an item stands low when the rest of its page scores high. That tells of the
-    item too if scores have an offset or a scale in each request, or if good items come together,
-    so the page's own level and spread are offered to the fit as well.
+    item too if scores have an offset in each request, or if good items come together, so the
+    page's own level and spread are offered to the fit as well.
     """
-    scores = production[log.rows]
+    scores = _on_even_scale(log, production[log.rows])
     level = log.request_mean(scores)
-    evidence, page = (
-        [scores, *log.page_shape()],
-        [scores - level, level, log.request_spread(scores)],
-    )
+    evidence = [scores, *log.page_shape()]
+    page = [scores - level, level, log.request_spread(scores)]
+    shown = None if features is None else features[log.rows]
+    if shown is not None and _fails_placebo(log, shown, evidence + page, rng):
+        return None, "items with better features stand higher even at equal scores"
     fit = first = fit_jointly(log, evidence, page)
     theta = np.exp(first.log_curve.round(4))[log.ranks - 1]
     counted = textbook.ips_clicks(log.clicks, theta, HEAVIEST)
-    if features is not None:
-        predicted = predict_clicks(features[log.rows], counted, rng)
+    if shown is not None:
+        predicted = predict_clicks(shown, counted, rng)
         fit = fit_jointly(log, [*evidence, predicted], [*page, log.request_mean(predicted)])
 
+    # An item that always stands in one place on one page tells of it once, however often shown.
+    repeated = [log.ranks, ((scores - level) / scores.std()).round(6)]
+    surprises = pd.Series(log.clicks - fit.chances).groupby(repeated).sum()
+    dispersion = max((surprises**2).sum() / fit.chances.sum(), 1)
+    if dispersion > 3 and len(surprises) < FEWEST_DISTINCT_ROWS:
+        return None, "it shows the same few pages again and again"
+    errors = fit.errors * np.sqrt(dispersion)
     # The fit cannot see its own bias, so its errors get two more.
     tilted = _unseen_tilt(log, scores, counted) * np.log10(np.arange(1, log.depth + 1))
     # If the features moved the curve, then what they lack might move it on by half as much.
     moved = (fit.log_curve - first.log_curve) / 2
-    return fit._replace(errors=np.column_stack([fit.errors, tilted, moved]))
+    return fit._replace(errors=np.column_stack([errors, tilted, moved])), ""
+
+
+def _on_even_scale(log: Impressions, scores: Floats) -> Floats:
+    """The scores, their logarithms or their logits: whichever leaves pages' spreads most alike."""
+    scales = [scores]
+    if scores.min() > 0:
+        scales += [np.log(scores), logit(scores)] if scores.max() < 1 else [np.log(scores)]
+    return min(scales, key=lambda scaled: variation(log.request_spread(scaled)))
+
+
+def _fails_placebo(
+    log: Impressions, features: Floats, evidence: list[Floats], rng: np.random.Generator
+) -> bool:
+    """Whether, at equal `evidence`, items with better features still stand higher.
+
+    Position cannot change an item's features, so a fall of theirs down the page is relevance that
+    the fit would take for position.
+    """
+    predicted = predict_clicks(features, log.clicks, rng)
+    merit, depth = (x - log.request_mean(x) for x in (predicted, np.log10(log.ranks)))
+    splines = np.vstack([ramps(column) for column in evidence])
+    unexplained = depth - np.linalg.lstsq(splines @ splines.T, splines @ depth)[0] @ splines
+    whole, left = (merit @ x / (x @ x) for x in (depth, unexplained))
+    luck = 3 * merit.std() / np.linalg.norm(unexplained)
+    return left * whole > 0 and abs(left) - luck > max(0.3 * abs(whole), 0.02 * predicted.mean())
 
 
 def _unseen_tilt(log: Impressions, scores: Floats, counted: Floats) -> float:

@@ -113,23 +113,10 @@ class Examination:
         mean, low, high = mean_interval(ours - theirs)
         if not self.decisive:
             return Interval(mean, np.nan, np.nan)
-        margin = ndtri(0.975) * self.curve_error(clicks, position, scores, other, qid, k=k)
+        moves = [self.sensitivity(clicks, position, each, qid, k=k) for each in (scores, other)]
+        margin = ndtri(0.975) * np.linalg.norm(moves[0] - moves[1])
         below, above = np.hypot([mean - low, high - mean], margin).tolist()
         return Interval(mean, mean - below, mean + above)
-
-    def curve_error(
-        self,
-        clicks: ArrayLike,
-        position: ArrayLike,
-        scores: ArrayLike,
-        other: ArrayLike,
-        qid: Ids | Slates,
-        *,
-        k: int = 10,
-    ) -> float:
-        """The standard error that the curve's own adds to `gap`, by the delta method."""
-        ours, theirs = (self.sensitivity(clicks, position, s, qid, k=k) for s in (scores, other))
-        return float(np.linalg.norm(ours - theirs))
 
     def sensitivity(
         self,

@@ -100,7 +100,7 @@ class Impressions:
     def is_ordered_by(self, scores: Floats) -> bool:
         """Whether the scores give the order shown, but for a few swaps and some ties."""
         falls = self.falls(scores)
-        return len(falls) > 0 and np.mean(falls < 0) <= 0.05 and np.mean(falls == 0) <= 0.3
+        return bool(len(falls) and np.mean(falls < 0) <= 0.05 and np.mean(falls == 0) <= 0.3)
 
     def leans_on(self, scores: Floats) -> bool:
         """Whether the order shown follows the scores, either way, more than a random one would."""

@@ -44,7 +44,7 @@ def fit_jointly(
     errors do not rely on those choices.
     """
     clicks, curve_terms = log.clicks, _curve_terms(log.ranks, log.depth)
-    row_terms = [np.ones((1, len(clicks))), *map(_ramps, [*evidence, *optional])]
+    row_terms = [np.ones((1, len(clicks))), *map(ramps, [*evidence, *optional])]
     model = _ClickModel(clicks, log.ranks - 1, np.hstack(curve_terms), np.vstack(row_terms))
     widths = [term.shape[1] for term in curve_terms] + [len(term) for term in row_terms]
     n = model.by_rank.shape[1]
@@ -101,7 +101,7 @@ class _ClickModel(NamedTuple):
         slope = sigmoid(-coefficients[by_rank.shape[1] :] @ by_row)  # of log σ
         surprise = self.clicks - chances
 
-        def rank_sums(values: Floats) -> Floats:
+        def rank_sums(values: Floats) -> np.ndarray:
             return np.bincount(self.slots, values, len(by_rank))
 
         gradient = np.r_[rank_sums(surprise) @ by_rank, by_row @ (slope * surprise)]
@@ -144,8 +144,8 @@ def _curve_terms(ranks: Ints, last: int) -> list[Floats]:
     return [np.log(every / first), (every - first) / last, steps]
 
 
-def _ramps(column: Floats) -> Floats:
+def ramps(column: Floats) -> Floats:
     """A linear spline's basis, centred: each row rises by 1 from one knot to the next."""
     knots = np.unique(np.quantile(column, QUANTILES, method="lower"))[:, None]
-    ramps = ((column - knots[:-1]) / np.diff(knots, axis=0)).clip(0, 1)
-    return ramps - ramps.mean(axis=1, keepdims=True)
+    rises = ((column - knots[:-1]) / np.diff(knots, axis=0)).clip(0, 1)
+    return rises - rises.mean(axis=1, keepdims=True)

@@ -123,7 +123,8 @@ def simulate_log(
     shuffled = rng.random((n_requests, 1)) < shuffled_share
     keys = np.where(shuffled, rng.random(pages.shape), scores)
     order = np.argsort(np.where(pages >= 0, -keys, np.inf), axis=1, kind="stable")
-    pages, signal, scores = (np.take_along_axis(a, order, 1) for a in (pages, signal, scores))
+    pages = np.take_along_axis(pages, order, 1)
+    signal, scores = (np.take_along_axis(table, order, 1) for table in (signal, scores))
 
     attractiveness = sigmoid(logits[pages] + signal)
     theta = np.arange(1.0, pages.shape[1] + 1) ** -steepness
