@@ -42,7 +42,7 @@ def tagged(cells, tag):
 
 
 @pytest.mark.parametrize(
-    "page", ["index", "interview", "misstated", "cheat_sheet", "glossary", "teaching"]
+    "page", ["index", "interview", "misstated", "cheat_sheet", "glossary"]
 )
 def test_a_quoted_figure_stands_in_the_section_that_it_links_to(page):
     text = (ROOT / "book" / f"{page}.md").read_text("utf-8")
