@@ -84,4 +84,6 @@ def _explain(error: BaseException) -> dict[str, Any]:
     text.append(f"{type(error).__name__}: {message}".removesuffix(": "))
     if isinstance(error, ModuleNotFoundError):
         text[-1] = f"{text[-1].splitlines()[0]}\n{NUMPY_ALONE}"
+    elif isinstance(error, NameError) and error.name in textbook.__all__:  # a pasted listing
+        text.append(f"Did you mean textbook.{error.name}?")
     return {"error": "\n".join(text)[-OUTPUT_LIMIT:], "line": line}

@@ -47,6 +47,10 @@ def test_an_error_shows_the_readers_lines_alone(code, line, start):
     assert outcome["error"].startswith(start)
 
 
+def test_a_name_from_a_listing_is_traced_to_the_textbook():
+    assert ran("gain(2)")[1]["error"].endswith("Did you mean textbook.gain?")
+
+
 def test_a_block_leaves_nothing_to_the_next():
     ran("x = 1\nnp.set_printoptions(precision=1)")
     text, outcome = ran("print(np.array([0.125]))\nx")
