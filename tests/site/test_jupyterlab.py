@@ -86,7 +86,7 @@ def lab(browser, lab_url):
         page = context.new_page()
         page.goto(lab_url)
         start_page = page.locator(".jp-MarkdownViewer")
-        start_page.locator(f"a[href$='{NOTEBOOK.name}']").first.click(timeout=90_000)
+        start_page.locator(f"a[href*='{NOTEBOOK.name}']").first.click(timeout=90_000)
         expect(page.get_by_text("| Idle")).to_be_visible(timeout=90_000)
         yield page
 
