@@ -90,7 +90,7 @@ def clicked_only(log: Log, rng: Rng) -> Log:
 
 
 class Condition(NamedTuple):
-    """Options of `simulate_log`, the columns that the estimate is given, and changes after and before."""
+    """Options of `simulate_log`, the columns given to the estimate, and any other changes."""
 
     options: dict[str, Any]
     given: tuple[str, ...] = ("scores", "features", "shuffled")
@@ -173,14 +173,14 @@ def judge(log: Log, given: tuple[str, ...], rng: Rng) -> dict[str, float]:
     return result
 
 
-def trials(names: list[str], repeats: int) -> pd.DataFrame:
+def trials(names: list[str], repeats: range) -> pd.DataFrame:
     rows = []
     for number, (data, kind) in enumerate(product(real_sets(), ("weak", "strong"))):
         production = clicks.production_scores(data, kind)
-        for name, steepness, repeat in product(names, STEEPNESS, range(repeats)):
+        for name, repeat in product(names, repeats):
+            steepness = STEEPNESS[(number + repeat) % len(STEEPNESS)]
             options, given, alter, regroup = CONDITIONS[name]
-            seed = [SEED, number, list(CONDITIONS).index(name), STEEPNESS.index(steepness), repeat]
-            rng = np.random.default_rng(seed)
+            rng = np.random.default_rng([SEED, number, list(CONDITIONS).index(name), repeat])
             qid = regroup(data, rng)
             items, rule = replace(data, qid=qid).take(qid != -1), production[qid != -1]
             log = clicks.simulate_log(
@@ -249,9 +249,9 @@ def growth() -> None:
         )
 
 
-def main(repeats: int = 1, words: tuple[str, ...] = ("",)) -> None:
+def main(repeats: int, words: tuple[str, ...]) -> None:
     names = [name for name in CONDITIONS if any(word in name for word in words)]
-    logs = trials(names, repeats)
+    logs = trials(names, range(repeats))
     for key in ("condition", "steepness"):
         print(
             logs.groupby(key, sort=False).apply(summary, include_groups=False).round(2).to_string()
@@ -263,4 +263,4 @@ def main(repeats: int = 1, words: tuple[str, ...] = ("",)) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1, tuple(sys.argv[2:]) or ("",))
+    main(int(sys.argv[1]) if sys.argv[1:] else 3, tuple(sys.argv[2:]) or ("",))

@@ -184,6 +184,17 @@ def test_probabilities_are_read_on_the_scale_of_their_logits():
     assert_allclose(found.curve, estimate(log, scores=log.production).curve, rtol=1e-3)
 
 
+@pytest.mark.filterwarnings("error")
+def test_coarse_or_useless_features_do_no_harm():
+    log = simulate(8000, hidden=0)
+    grades = log.attractiveness[:, None]
+    assert_allclose(
+        clicks.predict_clicks(grades, log.attractiveness), log.attractiveness, atol=0.02
+    )
+    for features in (grades, 0 * grades):
+        assert_covers(estimate(log, scores=log.production, features=features), log.examination)
+
+
 def test_productions_score_is_found_among_others():
     log = simulate(2000)
     scores = {"rank": -log.position, "new": log.features[:, 3], "live": log.production}

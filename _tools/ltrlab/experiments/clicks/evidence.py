@@ -1,5 +1,6 @@
 """What a joint fit is told about each item, so that it does not take relevance for position."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy.special import logit
 from scipy.stats import variation
 
 from ltrlab import textbook
-from ltrlab.core.arrays import Floats, Ids, Seed
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
 from ltrlab.core.checks import check_column
 from ltrlab.core.features import feature_matrix
 from ltrlab.core.slates import Slates
@@ -23,6 +24,7 @@ from ltrlab.models.linear import dot
 # Where scores cannot be compared across pages, and where they can; set by benchmarks/click_logs.py.
 UNSEEN_TILTS = (0.2, 0.1)
 FEWEST_DISTINCT_ROWS = 2000
+FEWEST_ITEMS = 100  # with fewer distinct rows, the features describe kinds of item
 
 
 def fit_curve(
@@ -57,12 +59,17 @@ def predict_clicks(features: ArrayLike, clicks: ArrayLike, random_state: Seed = 
     """
     matrix, rng = feature_matrix(features), np.random.default_rng(random_state)
     targets = check_column("clicks", clicks, len(matrix), signed=False)
+    if len(matrix) < 2:
+        raise ValueError("features has one row, so none can be held out; give more")
     fingerprints = dot(np.nan_to_num(matrix), rng.normal(size=matrix.shape[1:]))
-    first_half = np.unique(fingerprints, return_inverse=True)[1] % 2 == 0
-    predicted = np.full(len(matrix), targets.mean())
-    for half in (first_half, ~first_half):
-        if (~half).any() and half.any():
-            trees = BoostedRanker(SquaredError(), n_trees=30, learning_rate=0.2, random_state=rng)
+    items = np.unique(fingerprints, return_inverse=True)[1]
+    if items.max() < FEWEST_ITEMS:
+        items = rng.permutation(len(items))
+    predicted = np.zeros(len(matrix))
+    for half in (items % 2 == 0, items % 2 == 1):
+        trees = BoostedRanker(SquaredError(), n_trees=30, learning_rate=0.2, random_state=rng)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "no split was made")  # useless features do no harm
             predicted[half] = trees.fit(matrix[~half], targets[~half], None).predict(matrix[half])
     return predicted
 
@@ -80,8 +87,11 @@ def fit_with_production(
     level = log.request_mean(scores)
     evidence = [scores, *log.page_shape()]
     page = [scores - level, level, log.request_spread(scores)]
+    # An item that always stands in one place on one page tells of it once, however often shown.
+    centred = ((scores - level) / scores.std()).round(6)
+    repeats = pd.factorize(log.ranks + 1j * centred)[0]
     shown = None if features is None else features[log.rows]
-    if shown is not None and _fails_placebo(log, shown, evidence + page, rng):
+    if shown is not None and _fails_placebo(log, shown, evidence + page, repeats, rng):
         return None, "items with better features stand higher even at equal scores"
     fit = first = fit_jointly(log, evidence, page)
     theta = np.exp(first.log_curve.round(4))[log.ranks - 1]
@@ -90,9 +100,7 @@ def fit_with_production(
         predicted = predict_clicks(shown, counted, rng)
         fit = fit_jointly(log, [*evidence, predicted], [*page, log.request_mean(predicted)])
 
-    # An item that always stands in one place on one page tells of it once, however often shown.
-    repeated = [log.ranks, ((scores - level) / scores.std()).round(6)]
-    surprises = pd.Series(log.clicks - fit.chances).groupby(repeated).sum()
+    surprises = np.bincount(repeats, log.clicks - fit.chances)
     dispersion = max((surprises**2).sum() / fit.chances.sum(), 1)
     if dispersion > 3 and len(surprises) < FEWEST_DISTINCT_ROWS:
         return None, "it shows the same few pages again and again"
@@ -113,7 +121,11 @@ def _on_even_scale(log: Impressions, scores: Floats) -> Floats:
 
 
 def _fails_placebo(
-    log: Impressions, features: Floats, evidence: list[Floats], rng: np.random.Generator
+    log: Impressions,
+    features: Floats,
+    evidence: list[Floats],
+    repeats: Ints,
+    rng: np.random.Generator,
 ) -> bool:
     """Whether, at equal `evidence`, items with better features still stand higher.
 
@@ -125,8 +137,9 @@ def _fails_placebo(
     splines = np.vstack([ramps(column) for column in evidence])
     unexplained = depth - np.linalg.lstsq(splines @ splines.T, splines @ depth)[0] @ splines
     whole, left = (merit @ x / (x @ x) for x in (depth, unexplained))
-    luck = 3 * merit.std() / np.linalg.norm(unexplained)
-    return left * whole > 0 and abs(left) - luck > max(0.3 * abs(whole), 0.02 * predicted.mean())
+    luck = 3 * np.linalg.norm(np.bincount(repeats, merit * unexplained)) / np.sum(unexplained**2)
+    matters = max(0.3 * abs(whole), 0.02 * predicted.mean())
+    return bool(left * whole > 0 and abs(left) - luck > matters)
 
 
 def _unseen_tilt(log: Impressions, scores: Floats, counted: Floats) -> float:
