@@ -1,4 +1,7 @@
-"""Reading a LETOR file, beside scikit-learn's reader."""
+"""Reading a LETOR file, beside scikit-learn's reader.
+
+That is not asked for the query ids, which take it time that grows with the square of the rows.
+"""
 
 import tempfile
 from functools import partial
@@ -20,6 +23,6 @@ def main() -> None:
             data = workloads.drawn(real, N_VALUES // real.features.shape[1])
             path = workloads.write_letor(data, Path(folder, "train.txt"))
             ours = timed(partial(ltr.read_ranking, path), most_runs=3)
-            rival = timed(partial(load_svmlight_file, path, query_id=True), most_runs=3)
+            rival = timed(partial(load_svmlight_file, path), most_runs=3)
             work = f"{name}, {path.stat().st_size / MEGABYTE:.0f} MB"
             speedup(work, ours.seconds, {"scikit-learn": rival.seconds})

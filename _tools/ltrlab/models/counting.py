@@ -15,6 +15,8 @@ from ltrlab.models.binning import Codes, Words
 Rows = NDArray[np.uint32]
 Records = NDArray[np.void]
 
+BATCH = 128  # rows fetched from memory at once
+FAR_APART = 3  # rows; any closer, and the processor fetches ahead by itself
 # Node 0 holds all the rows and has one child, the root, which is then counted as any child is.
 ROOT = 1
 NODE = np.dtype([
@@ -32,21 +34,31 @@ NODE = np.dtype([
 def _count(
     block_starts: Ints, words: Words, row_starts: Words, rows: Rows, cells: Ints, counts: Ints
 ) -> None:
-    """Add each row's cell to the bins that it lists."""
+    """Add each row's cell to the bins that it lists.
+
+    Scattered rows are first read in a loop without branches, where the waits for memory overlap.
+    The last of `counts` is spare: it takes what was read, so that the compiler keeps that loop.
+    """
     for at in range(len(counts)):
         counts[at] = 0
-    low = np.uint64(0xFFFF)
+    low, one = np.uint64(0xFFFF), np.uint64(1)
     for block in range(len(row_starts)):
         sums, starts = counts[block_starts[block] :], row_starts[block]
-        for row in rows:
-            cell = cells[row]
-            if cell:
-                for at in range(starts[row], starts[row + np.uint64(1)]):
-                    word = words[at]
-                    sums[word & low] += cell
-                    sums[word >> np.uint64(16) & low] += cell
-                    sums[word >> np.uint64(32) & low] += cell
-                    sums[word >> np.uint64(48)] += cell
+        for first in range(0, len(rows), BATCH):
+            batch = rows[first : first + BATCH]
+            if np.int64(rows[-1] - rows[0]) > FAR_APART * len(rows):
+                for row in batch:
+                    ends = words[starts[row]] ^ words[starts[row + one]]
+                    counts[-1] += cells[row] + np.int64(ends)
+            for row in batch:
+                cell = cells[row]
+                if cell:
+                    for at in range(starts[row], starts[row + one]):
+                        word = words[at]
+                        sums[word & low] += cell
+                        sums[word >> np.uint64(16) & low] += cell
+                        sums[word >> np.uint64(32) & low] += cell
+                        sums[word >> np.uint64(48)] += cell
 
 
 @lean_kernel

@@ -88,7 +88,7 @@ class TreeGrower:
         self.found = np.zeros((len(self.parts) - 1, len(self.nodes)), SPLIT)
         self.merits = np.empty(n_bins)
         self.histograms = np.empty((most_opened + 1, n_bins), np.int64)
-        self.counts = np.empty((n_shards, MOST_AT_ONCE, n_bins), np.int64)
+        self.counts = np.empty((n_shards, MOST_AT_ONCE, n_bins + 1), np.int64)
         self.rows, self.spare = np.empty((2, n_rows), np.uint32)
         self.alone = np.empty(n_rows)
         self.spans = np.empty((n_shards, len(self.nodes), 2), np.uint64)
