@@ -37,6 +37,7 @@ sphinx:
     language: en
     autodoc_member_order: bysource
     autodoc_typehints: none
+    default_role: literal
     napoleon_attr_annotations: false
     myst_heading_anchors: 4
     myst_heading_slug_func: ltr_site.heading_slug

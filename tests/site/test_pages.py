@@ -84,6 +84,10 @@ def test_page_fits_a_phone(page, visit, name):
         "boxes => boxes.map(box => box.scrollWidth - box.clientWidth)"
     )
     assert max(overflows) == 0
+    # An editor's text must wrap as its coloured copy does.
+    assert page.locator(".editor textarea").evaluate_all(
+        "all => all.every(box => box.scrollHeight <= box.clientHeight + 1)"
+    )
     # At this width a figure's smallest text, of 9 points, is 10 pixels high.
     assert page.locator("article img").evaluate_all(
         "all => all.every(img => img.width >= Math.min(560, parseInt(img.style.width)))"
