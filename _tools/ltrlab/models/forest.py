@@ -93,7 +93,7 @@ class Forest:
             trees = self.roots, self.depths, *self.nodes
             in_parallel(_add_by_descent, len(scores), features, *trees, scores, nanoseconds=cost)
 
-    def _splits_to_sweep(self) -> tuple[NDArray[Any], ...] | None:
+    def _splits_to_sweep(self) -> tuple[Any, ...] | None:
         """The splits, numbered within their trees; None where descending is quicker."""
         feature, threshold, left, value = self.nodes
         split = np.flatnonzero(left != np.arange(len(left)))
