@@ -15,8 +15,8 @@ UNMARKED = """[...document.querySelectorAll("article :not(.scrolls)")].some(box 
     box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX === "auto")"""
 PROSE = """() => {
     const article = document.querySelector("#main-content").cloneNode(true);
-    article.querySelectorAll("pre, code, script, style, svg, mjx-container, .table-box, .runnable, .sig")
-        .forEach(node => node.remove());
+    const code = "pre, code, script, style, svg, mjx-container, .table-box, .runnable, .sig";
+    article.querySelectorAll(code).forEach(node => node.remove());
     return article.textContent;
 }"""
 # MathJax draws a bad formula as an error box, and an unknown command in red.
