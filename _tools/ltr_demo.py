@@ -10,14 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ltrlab.datasets.mq2008 import load_mq2008
-    from ltrlab.files.trec import read_trec
-    from ltrlab.losses.approx_ndcg import ApproxNDCG
-    from ltrlab.losses.hinge import Hinge
-    from ltrlab.losses.lambdaloss import LambdaLoss
-    from ltrlab.losses.listmle import ListMLE
-    from ltrlab.losses.pytorch import torch_loss
-
     from ltrlab import textbook
     from ltrlab.chapter import draw as draw
     from ltrlab.chapter import show as show
@@ -26,6 +18,7 @@ if TYPE_CHECKING:
     from ltrlab.core.dataset import RankingData
     from ltrlab.datasets.cracker import load_cracker
     from ltrlab.datasets.movielens import load_movielens, movielens_ratings
+    from ltrlab.datasets.mq2008 import load_mq2008
     from ltrlab.datasets.synthetic import simulate_ranking
     from ltrlab.experiments import clicks, project
     from ltrlab.experiments.comparison import Comparison, compare
@@ -35,12 +28,18 @@ if TYPE_CHECKING:
     from ltrlab.experiments.splits import slate_folds, split_by_slate
     from ltrlab.experiments.summary import describe
     from ltrlab.files.reading import read_ranking, read_scores
+    from ltrlab.files.trec import read_trec
+    from ltrlab.losses.approx_ndcg import ApproxNDCG
     from ltrlab.losses.base import Loss
     from ltrlab.losses.confusion import confidence, invert_confusion
+    from ltrlab.losses.hinge import Hinge
+    from ltrlab.losses.lambdaloss import LambdaLoss
     from ltrlab.losses.lambdarank import LambdaRank
+    from ltrlab.losses.listmle import ListMLE
     from ltrlab.losses.listwise import ListCE, Softmax
     from ltrlab.losses.pairs import PairLoss
     from ltrlab.losses.pointwise import BCE, SquaredError
+    from ltrlab.losses.pytorch import torch_loss
     from ltrlab.losses.ranknet import BPR, RankNet
     from ltrlab.losses.yetirank import YetiRank
     from ltrlab.metrics.calibration import calibration_error, log_loss, reliability

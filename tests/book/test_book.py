@@ -41,9 +41,7 @@ def tagged(cells, tag):
     return [cell for cell in cells if tag in cell["metadata"].get("tags", [])]
 
 
-@pytest.mark.parametrize(
-    "page", ["index", "interview", "misstated", "cheat_sheet", "glossary"]
-)
+@pytest.mark.parametrize("page", ["index", "interview", "misstated", "cheat_sheet", "glossary"])
 def test_a_quoted_figure_stands_in_the_section_that_it_links_to(page):
     text = (ROOT / "book" / f"{page}.md").read_text("utf-8")
     unsupported = []
