@@ -266,3 +266,26 @@ def test_bad_input_is_named(change, message):
         clicks.estimate_examination(
             **{"clicks": [0, 1], "position": [1, 2], "qid": ["a"] * 2} | change
         )
+
+
+@pytest.mark.parametrize("unclicked_pages_kept", [False, True])
+def test_a_log_cut_at_each_last_click_claims_no_win(unclicked_pages_kept):
+    log = simulate(2000)
+    last = pd.Series(log.position * log.labels).groupby(log.qid).transform("max").to_numpy()
+    cut = log.take((log.position <= last) | (unclicked_pages_kept & (last == 0)))
+    for found in (estimate(cut, scores=cut.production), estimate(cut, known=log.examination)):
+        assert not found.decisive and "below the last click" in found.assumption
+
+
+def test_a_curve_that_climbs_far_claims_no_win_unless_it_is_known():
+    log = simulate(2000, shuffled_share=1)
+    upturned = replace(log, position=11 - log.position)
+    found = estimate(upturned, shuffled=log.shuffled)
+    assert not found.decisive and "count from the top" in found.assumption
+    assert estimate(upturned, known=log.examination[::-1]).decisive
+
+
+@pytest.mark.parametrize(("known", "curve"), [([100, 50], [1, 0.5]), ([0.8, 0.4], [0.8, 0.4])])
+def test_a_known_curve_is_scaled_only_if_it_passes_1(known, curve):
+    found = clicks.estimate_examination([0, 1], [1, 2], ["a"] * 2, known=known)
+    assert_allclose(found.curve, curve)

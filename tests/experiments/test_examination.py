@@ -72,3 +72,23 @@ def test_corrected_training_stops_every_loss_from_copying_production(name, loss)
 def test_a_position_outside_the_curve_is_refused(position):
     with pytest.raises(ValueError, match="covers positions 1 to 10"):
         KNOWN.at([position])
+
+
+class OwnPairs(ltr.Loss):
+    def slate_gradients(self, labels, scores, weights=None):
+        return ltr.RankNet().slate_gradients(labels, scores, weights=weights)
+
+
+class OwnPoints(ltr.Loss):
+    def slate_gradients(self, labels, scores):
+        return np.tanh(scores - labels), np.ones(len(scores))
+
+
+def test_a_loss_is_taken_for_pointwise_by_its_gradients_alone():
+    for loss in (OwnPoints(), ltr.BCE() + ltr.SquaredError(), ltr.BCE() + 0 * ltr.RankNet()):
+        assert KNOWN.training(*SHOWN, loss)[1] is None
+    for loss in (OwnPairs(), ltr.BCE() + ltr.RankNet()):
+        assert_array_equal(KNOWN.training(*SHOWN, loss), KNOWN.training(*SHOWN))
+    for loss in ltr.every_loss(1).values():
+        pointwise = isinstance(loss, ltr.BCE | ltr.SquaredError)
+        assert (KNOWN.training(*SHOWN, loss)[1] is None) == pointwise

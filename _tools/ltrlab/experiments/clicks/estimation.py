@@ -18,6 +18,8 @@ from ltrlab.experiments.clicks.joint_fit import Fit, fit_jointly
 
 FEWEST_CLICKS, AMPLE_CLICKS = 20, 100
 CASCADE = 0.6  # of the clicks expected below another; with fewer, users are taken to leave
+CUT = 0.9  # of the clicked pages; if more end at a click, the rows below are taken to be missing
+HIGHEST = 2  # an estimated θ, as a multiple of the top rank's
 
 POSITION_BASED = "This assumes that the chance of a look depends on the position alone"
 WHAT_TO_LOG = (
@@ -48,8 +50,9 @@ def estimate_examination(
     """Find how the chance of a look falls with the rank, and whether the log can judge rankers.
 
     It takes a known curve first, then shuffled requests, then a joint fit with a score that
-    reproduces the logged order. With none of them, or if users follow a cascade, the result is not
-    `decisive`. Each of the keywords' columns is None unless told.
+    reproduces the logged order. The result is not `decisive` with none of them, if pages were cut
+    at their last click, if the estimated curve climbs far above the top rank, or if users follow a
+    cascade. Each of the keywords' columns is None unless told.
 
     Args:
         clicks: 1 or 0 for each item shown.
@@ -58,7 +61,7 @@ def estimate_examination(
         scores: production's score; or by name several scores, among which to look for it.
         features: the items' features, which make the joint fit safer.
         shuffled: 1 on the rows of requests whose whole page was in a random order.
-        known: the curve from rank 1, where it is known.
+        known: the curve from rank 1, where it is known; divided by its largest value if over 1.
         random_state: seeds the click model, and the sample that a large log is fitted on; 0 unless
             told.
 
@@ -103,7 +106,10 @@ def estimate_examination(
             f" Uncorrected clicks favour the logged order. {WHAT_TO_LOG}"
         )
         finding = Finding(None, np.zeros(log.depth), np.zeros((log.depth, 0)), words, False)
-    if finding.decisive and (objection := _cascade_objection(sample, joint)):
+    objection = _cut_objection(log)
+    if finding.decisive and not objection:
+        objection = _rise_objection(finding) or _cascade_objection(sample, joint)
+    if objection:
         finding = finding._replace(words=objection, decisive=False)
 
     # Rounded, since trees amplify a weight's last bit, which differs between processors.
@@ -164,6 +170,32 @@ def _doubt_shuffling(log: Impressions, columns: dict[str, Floats]) -> str:
     return ""
 
 
+def _cut_objection(log: Impressions) -> str:
+    """Why the pages cannot be taken as whole, if they cannot."""
+    clicked = (log.slates.sum(log.clicks) > 0) & (log.slates.sizes > 1)
+    endings = log.clicks[log.slates.starts[1:] - 1][clicked]
+    if len(endings) < FEWEST_CLICKS or endings.mean() <= CUT:
+        return ""
+    return (
+        f"No win is claimed: {endings.mean():.0%} of the pages with a click end at one, so the "
+        "rows below the last click seem to have been dropped, and the low ranks look better than "
+        "they are. Log every item shown, clicked or not."
+    )
+
+
+def _rise_objection(finding: Finding) -> str:
+    """Why an estimated curve cannot be the chance of a look, if it cannot."""
+    least = finding.log_curve - 2 * np.linalg.norm(finding.errors, axis=1)
+    if finding.source == "known" or least.max() <= np.log(HIGHEST):
+        return ""
+    return (
+        f"No win is claimed: by the estimated curve, rank {least.argmax() + 1} is looked at "
+        f"{np.exp(finding.log_curve[least.argmax()]):.1f} times as often as the top. Check that "
+        "positions count from the top, and that the log holds every item shown, clicked or not. "
+        "If the curve really does rise, give it as a known examination curve."
+    )
+
+
 def _cascade_objection(log: Impressions, joint: Fit | None) -> str:
     """Why the position-based model cannot be taken to hold, if it cannot."""
     chances = (joint or fit_jointly(log, log.page_shape())).chances
@@ -216,4 +248,4 @@ def _check_curve(known: ArrayLike, log: Impressions) -> Floats:
             f"examination covers {len(curve):,} ranks, but the log reaches rank {log.depth:,}; "
             "give one value for every rank from the top"
         )
-    return curve.copy()
+    return curve / max(curve.max(), 1)

@@ -63,15 +63,16 @@ class Examination:
     ) -> tuple[Floats, Floats | None]:
         """The (labels, weights) that correct `loss` for position; a click counts 30 times at most.
 
-        A pointwise loss gets click / θ as its targets, scaled into [0, 1], and no weights. Any
-        other, and the default None, gets the clicks, with the weight 1 / θ on each. That is
-        unbiased for the softmax, and a partial correction for pairs.
+        A pointwise loss, in which no row's gradient depends on another row, gets click / θ as its
+        targets, scaled into [0, 1], and no weights. Any other, and the default None, gets the
+        clicks, with the weight 1 / θ on each, so it must take `weights`. That is unbiased for the
+        softmax, and a partial correction for pairs and for a sum such as `BCE() + RankNet()`.
         """
         clicked = check_clicks(clicks)
         relative = self.curve / self.curve.max()
         theta = relative[self._slots(check_positions(position, len(clicked)))]
         counted = textbook.ips_clicks(clicked, theta, HEAVIEST)
-        if loss is not None and loss.sets_level:
+        if loss is not None and _is_pointwise(loss):
             return counted / min(1 / relative.min(), HEAVIEST), None
         return clicked, np.maximum(counted, 1)
 
@@ -142,3 +143,10 @@ class Examination:
         advice = f"the curve covers positions {self.top} to {last}; estimate it on the whole log"
         refuse_rows("position", places, (places < self.top) | (places > last), advice)
         return places - self.top
+
+
+def _is_pointwise(loss: Loss) -> bool:
+    """Whether two rows keep their gradients when the rest of their slate changes."""
+    before, _ = loss.gradients([1, 0, 0, 0], [0.1, 0.2, 0.4, -0.3], rng=0)
+    after, _ = loss.gradients([1, 0, 1, 1], [0.1, 0.2, -0.5, 0.6], rng=0)
+    return np.array_equal(before[:2], after[:2])
