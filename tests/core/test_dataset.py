@@ -1,6 +1,7 @@
 """What travels with the features, and how places are told from grades."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ltr_demo as ltr
@@ -79,3 +80,17 @@ def test_stating_the_best_end_settles_the_doubt():
 def test_a_summary_names_the_features():
     data = ltr.RankingData(np.eye(5), np.ones(5), np.ones(5), ("1", "2", "3", "5", "a\nb"))
     assert "features: 1 to 3, 5, 'a\\nb'\n" in str(ltr.describe(data))
+
+
+@pytest.mark.parametrize("name", ["features", "labels", "qid", "weights", "positions", "user"])
+@pytest.mark.parametrize("plain", [None, "features"])
+def test_pandas_objects_in_different_orders_are_refused(name, plain):
+    def build(user, **parts):
+        return ltr.RankingData(**parts, columns={"user": user})
+
+    rows = pd.Series(ROWS)
+    parts = dict.fromkeys(["labels", "qid", "weights", "positions", "user"], rows)
+    parts["features"] = rows.to_frame() if name == "features" or not plain else ROWS[:, None]
+    assert build(**parts).labels.tolist() == ROWS.tolist()
+    with pytest.raises(ValueError, match=f"{name}.* the same index in different orders"):
+        build(**parts | {name: parts[name][::-1]})

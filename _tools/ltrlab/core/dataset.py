@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.extensions import ExtensionArray
 
-from ltrlab.core.checks import check_ids
+from ltrlab.core.checks import check_ids, check_same_order
 from ltrlab.core.features import feature_matrix
 from ltrlab.core.options import check_choice
 from ltrlab.core.places import grades_from_places, looks_like_places
@@ -97,6 +97,9 @@ class RankingData(LabelledRows):
     stated_best: Best | None = None
 
     def __post_init__(self) -> None:
+        given = vars(self) | {f"columns[{name!r}]": held for name, held in self.columns.items()}
+        if indexed := {name: held for name, held in given.items() if hasattr(held, "iloc")}:
+            check_same_order(**indexed)
         # `take` picks rows from arrays only, so a list or a frame would pass through a split whole.
         features, labels = feature_matrix(self.features), np.asarray(self.labels, float)
         if labels.shape != features.shape[:1]:
