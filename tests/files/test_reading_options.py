@@ -1,8 +1,10 @@
 """Carried columns, categories, places, unlabelled rows, and several sets of scores."""
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from pyarrow import parquet
 
 from ltr_demo import read_ranking, read_scores
 from ltrlab.files import categories
@@ -137,3 +139,28 @@ def test_a_file_of_scores_must_fit(write, scores, expected):
     path = write(LETOR, scores=scores)
     with pytest.raises(ValueError, match=expected):
         read_scores(path, predictions=path.with_suffix(".scores"))
+
+
+@pytest.mark.parametrize("first", [2**53, 10**17, -(10**17), 2**63])
+@pytest.mark.parametrize("last", [7, None])
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_long_whole_numbers_stay_exact(write, first, last, form):
+    users = [first, first + 1, first + 2, last]
+    path = write("qid,label,x,user\n" + "".join(f"a,1,2,{user or ''}\n" for user in users))
+    if form == "parquet":
+        held = pa.array(users, pa.int64() if first < 2**63 else pa.uint64())
+        rows = {"qid": ["a"] * 4, "label": [1] * 4, "x": [2] * 4, "user": held}
+        parquet.write_table(pa.table(rows), path)
+    assert read_ranking(path, columns="user").column("user")[:3].tolist() == users[:3]
+    data = read_ranking(path, categories="user")
+    assert set(data.categories["user"]) == {str(user) for user in users if user}
+    assert data.feature(f"user={first + 1}").tolist() == [0, 1, 0, 0]
+
+
+def test_a_carried_column_is_not_said_to_be_left_out(write):
+    assert "left out text columns: 'Brand'" in read_ranking(write(LOG), columns="day").notes
+
+
+def test_a_score_named_twice_is_refused(write):
+    with pytest.raises(ValueError, match="'price' is named twice as a score"):
+        read_scores(write(LOG), score=["price", "price"])

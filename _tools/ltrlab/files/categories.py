@@ -1,5 +1,6 @@
 """Categorical columns as 0/1 features, which trees, linear models and networks all take."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from math import isfinite
@@ -12,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Ints
-from ltrlab.files.cells import parse_numbers
+from ltrlab.files.cells import LONG_INTEGER, parse_numbers
 
 MAX_CATEGORIES = 255
 
@@ -39,4 +40,7 @@ def _spellings(values: NDArray[Any]) -> list[str]:
     """One name for 7 and 7.0, as pandas writes it beside a gap, and for é however it is encoded."""
     texts = [normalize("NFKC", str(value)) for value in values]
     numbers = parse_numbers(pa.array(texts, pa.string())).tolist()
-    return [repr(x).removesuffix(".0") if isfinite(x) else text for text, x in zip(texts, numbers)]
+    return [
+        repr(x).removesuffix(".0") if isfinite(x) and not re.match(LONG_INTEGER, text) else text
+        for text, x in zip(texts, numbers)
+    ]

@@ -16,6 +16,9 @@ from ltrlab.files.textfile import form_of, line_error, measure, parsed_blocks, q
 NOT_A_NUMBER = np.inf
 """What other text parses to. No input may be infinite, so one test finds both faults."""
 
+LONG_INTEGER = r"^[-+]?[1-9]\d{15,}$"
+"""From sixteen digits on, a float may not tell a whole number from the next."""
+
 TEXT = pa.large_string()
 _MISSING = ("", "null", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "none", "\\n")
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(_MISSING, np.nan)
@@ -100,9 +103,22 @@ class Cells:
         """Numbers if the cells all are, or else strings, with None for a missing one."""
         values = self.numbers()
         if not (values == NOT_A_NUMBER).any():
-            return values
+            return self._exact(values) if (np.abs(values) >= 1e15).any() else values
         is_missing = np.asarray(pc.match_substring_regex(self.text(), _NO_ID))
         return np.where(is_missing, np.array(None), np.asarray(self.text()))
+
+    def _exact(self, values: Floats) -> NDArray[Any]:
+        """The numbers, with every digit of long whole ones, such as ids."""
+        text = self.text()
+        is_long = np.asarray(pc.match_substring_regex(text, LONG_INTEGER))
+        if not is_long.any():
+            return values
+        try:
+            return np.array(text.cast(pa.int64()))
+        except pa.ArrowInvalid:  # a gap, a fraction, or more than 63 bits
+            exact = values.astype(object)
+            exact[is_long] = np.array(list(map(int, text.filter(is_long).to_pylist())), object)
+            return exact
 
     @property
     def sample(self) -> str:

@@ -59,7 +59,7 @@ def read_table(table: Table, wanted: Wanted) -> Contents:
         labels = of_role["label"].finite("a label", signed=False)
     qid = ids_from_sizes(table.path, sizes, n_rows) if sizes else _slate_ids(of_role["qid"])
     table.notes += [f"took the slates' sizes from {sizes.name}"] if sizes else []
-    kept = _numeric(table, columns, censuses, choose=wanted.features is None)
+    kept = _numeric(table, columns, censuses, carried, choose=wanted.features is None)
     names = wanted.features or [table.header[columns[at]] for at in kept]
     scores = {table.header[c]: cells[c].finite("a score") for c in roles if roles[c] == "score"}
     return Contents(
@@ -85,6 +85,8 @@ def _role_columns(table: Table, wanted: Wanted) -> dict[int, str]:
         if role == "label" and wanted.features != ():
             remedy += " (to score rows with none, use read_ranking with label=False)"
         column = table.column(name, remedy)
+        if roles.get(column) == role:
+            raise ValueError(f"{table.path}: column {name!r} is named twice as a {role}; drop one")
         if column in roles:
             raise ValueError(
                 f"{table.path}: column {name!r} is both the {roles[column]} and the {role}; "
@@ -155,7 +157,9 @@ class _Census:
         return self.n_numbers >= self.n_words or 2 * n_styled > len(self.first_words) or placeholder
 
 
-def _numeric(table: Table, columns: list[int], censuses: list[_Census], choose: bool) -> list[int]:
+def _numeric(
+    table: Table, columns: list[int], censuses: list[_Census], carried: list[int], choose: bool
+) -> list[int]:
     """Which columns hold numbers. Text and empty ones are left out, if there is a choice."""
     kinds: dict[str, list[int]] = {"numeric": [], "text": [], "empty": []}
     for at, census in enumerate(censuses):
@@ -166,6 +170,6 @@ def _numeric(table: Table, columns: list[int], censuses: list[_Census], choose: 
         is_empty = choose and not census.n_numbers
         kinds["text" if census.n_words else "empty" if is_empty else "numeric"].append(at)
     for kind in ("text", "empty"):
-        if names := [table.header[columns[at]] for at in kinds[kind]]:
+        if names := [table.header[columns[at]] for at in kinds[kind] if columns[at] not in carried]:
             table.notes.append(f"left out {kind} columns: {listed(names)}")
     return kinds["numeric"]
