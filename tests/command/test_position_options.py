@@ -1,5 +1,7 @@
 """Both commands on a simulated click log, whose production ranker a model can truly beat."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
@@ -63,7 +65,6 @@ def test_evaluate_corrects_the_gap_between_two_columns(run):
         row = run(*EVALUATE, *options, "--json")["rankers"]["truth"]
         assert 0 < row["low"] < true_gap < row["high"]
     assert run(*EVALUATE, "--ignore", "position", "--json")["measure"] == "NDCG@10"
-    assert run(*EVALUATE, "--like", "lightgbm", "--json")["measure"] == "NDCG@10"
 
 
 def test_shuffled_requests_give_the_curve_and_are_not_counted_as_the_logged_order(run):
@@ -92,3 +93,39 @@ def test_a_position_of_another_kind_is_explained_or_left_alone(run, refusal):
 def test_positions_are_no_baseline(refusal):
     save(ROWS.head(300))
     assert "holds positions, not scores" in refusal(*COMPARE, "--baseline", "position")
+
+
+@pytest.mark.parametrize("named", [(), ("--position", "position")])
+def test_a_librarys_numbers_on_clicks_are_called_biased_and_win_nothing(run, named):
+    save(ROWS.assign(truth=ROWS["label"]))
+    like = "--like", "lightgbm", "--json"
+    plain, found = run(*EVALUATE, *like, "--ignore", "position"), run(*EVALUATE, *like, *named)
+    assert plain["wins"] and found["runs"] == plain["runs"]
+    assert (found["wins"], found["rankers"]["truth"]["low"]) == ([], None)
+    assert "biased by position" in found["verdict"]
+    alone = run(*EVALUATE[:4], *like, *named)
+    assert alone["values"] == plain["runs"]["production_score"]
+    assert "biased by position" in alone["notes"][-1]
+
+
+def test_with_no_curve_nothing_is_called_corrected(run):
+    save(ROWS.assign(score=ROWS["x0"]))
+    found = run("evaluate", "log.csv", "--json")
+    assert found["measure"] == next(iter(found["values"])) == "raw DCG@10"
+    printed = run("evaluate", "log.csv")
+    assert "no metric is corrected" in printed and "IPS" not in printed
+
+
+def test_a_position_file_beside_graded_labels_is_named(refusal):
+    rows = ROWS.head(300)
+    save(rows.drop(columns="position").assign(label=2 * rows["label"], truth=0))
+    Path("log.csv.position").write_text("".join(f"{place}\n" for place in rows["position"]))
+    for command in (COMPARE, EVALUATE):
+        error = refusal(*command)
+        assert "log.csv.position" in error and "move that file away" in error
+
+
+@pytest.mark.parametrize("option", ["--ignore", "--keep"])
+def test_evaluate_refuses_an_unknown_column(refusal, option):
+    save(ROWS.head(300).assign(truth=0))
+    assert "no column is named 'nope'" in refusal(*EVALUATE, option, "nope")

@@ -63,10 +63,17 @@ def test_a_lone_report_warns_when_its_log_gives_no_curve():
         ({"baseline": "old"}, "no effect on one ranking"),
         ({"scores": {"new": [0, 1]}, "baseline": "old"}, "baseline='old' is unknown"),
         ({"shuffled": [1, 1]}, "no effect without positions"),
-        ({"position": [1, 2], "like": "lightgbm"}, "cannot be used with position"),
+        ({"position": [1, 2], "weights": [1, 2]}, "^weights cannot be used with position"),
+        ({"position": [1, 2], "like": "lightgbm", "examination": [1, 1]}, "no effect with like"),
         ({"position": [1]}, "position has 1 values for 2 rows"),
     ],
 )
 def test_refusals(options, message):
     with pytest.raises(ValueError, match=message):
         ltr.evaluate(**{"labels": [1, 0], "scores": [0, 1], **options})
+
+
+def test_a_librarys_lone_report_warns_that_position_biases_it():
+    with pytest.warns(UserWarning, match="biased by position"):
+        found = ltr.evaluate([1, 0], [0, 1], position=[1, 2], like="lightgbm")
+    assert found == ltr.evaluate([1, 0], [0, 1], like="lightgbm")

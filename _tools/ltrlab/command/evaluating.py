@@ -13,9 +13,16 @@ from ltrlab.command.output import (
 )
 from ltrlab.core.dataset import ScoredData, names_like
 from ltrlab.core.slates import group
-from ltrlab.experiments.evaluation import evaluate
+from ltrlab.experiments.evaluation import BIASED, evaluate
 from ltrlab.experiments.measures import WEIGHTS_NOTE, mean_weights
-from ltrlab.experiments.roles import explained, find_position, flags, numbers, refuse_places
+from ltrlab.experiments.roles import (
+    explained,
+    find_position,
+    flags,
+    numbers,
+    refuse_graded_log,
+    refuse_places,
+)
 from ltrlab.metrics.report import Report
 
 TABLE_OPTIONS = (
@@ -30,11 +37,13 @@ TABLE_OPTIONS = (
     "position",
     "shuffled",
 )
+CORRECTED = "only the first metric is corrected for position; the rest favour the log"
+RAW = "no metric is corrected for position, so all favour the log"
 
 
 def print_evaluation(options: Namespace) -> None:
     rows = _read_trec(options) if options.qrels else _read_scores(options)
-    alone = len(rows.runs) == 1 and rows.positions is None
+    alone = len(rows.runs) == 1 and (rows.positions is None or options.like is not None)
     with explained(rows.notes):
         found = evaluate(
             rows.labels, rows.scores if alone else rows.runs, rows.qid, k=options.k,
@@ -43,10 +52,12 @@ def print_evaluation(options: Namespace) -> None:
             relevant_from=options.relevant_from,
             slate_weights=mean_weights(rows.weights, group(rows.qid, len(rows.labels))),
             baseline=next(iter(names_like(options.baseline or "", rows.runs)), options.baseline),
-            position=rows.positions, examination=options.examination,
+            position=None if alone else rows.positions, examination=options.examination,
             shuffled=flags(rows, options.shuffled) if options.shuffled else None,
         )  # fmt: skip
     reports = dict.fromkeys(rows.runs, found) if alone else found.reports
+    if not alone and found.examination is not None:
+        rows = replace(rows, notes=(*rows.notes, CORRECTED if found.examination.source else RAW))
     if options.json:
         standings = {} if alone else standings_as_json(found, found.table())
         print(json.dumps(_reports_as_json(rows, reports) | standings, indent=2))
@@ -79,13 +90,14 @@ def _read_scores(options: Namespace) -> ScoredData:
     rows = read_scores(
         path, qid=options.qid, label=options.label, score=scores or None,
         doc=options.doc if by_doc else False, best=options.best, predictions=predictions,
-        columns=[name for name in (options.position, options.shuffled) if name],
+        columns=filter(None, [options.position, options.shuffled, *options.ignore, *options.keep]),
     )  # fmt: skip
     refuse_places(rows)
     if options.like is None:
         require_a_relevant_row(path, rows.labels)
+        refuse_graded_log(rows)
     position, notes = options.position, rows.notes
-    if position is None and options.like is None:  # no library corrects for position
+    if position is None:
         position, note = find_position(
             rows, [*options.ignore, *options.keep, *rows.runs, options.label, options.qid]
         )
@@ -96,6 +108,8 @@ def _read_scores(options: Namespace) -> ScoredData:
         notes += (WEIGHTS_NOTE,)
     with explained(notes):
         positions = numbers(rows, position) if position else rows.positions
+    if positions is not None and options.like is not None:
+        notes += (BIASED.format(options.like),)
     return replace(rows, positions=positions, notes=notes)
 
 
@@ -104,8 +118,6 @@ def _print_reports(rows: ScoredData, reports: dict[str, Report]) -> None:
     print(f"{len(rows.labels):,} rows, {first.n_slates:,} slates", end=", ")
     print(f"{first.n_empty:,} with nothing relevant")
     print_notes(rows.notes)
-    if rows.positions is not None:
-        print_notes(["only the first metric is corrected for position; the rest favour the log"])
     print()
     left = max(10, *map(len, first.values))
     widths = [max(7, len(name)) if len(reports) > 1 else 7 for name in reports]

@@ -21,7 +21,15 @@ from ltrlab.experiments.measures import (
     choose_measure,
     mean_weights,
 )
-from ltrlab.experiments.roles import Roles, explained, flags, numbers, refuse_places
+from ltrlab.experiments.position_features import refuse_position_features
+from ltrlab.experiments.roles import (
+    Roles,
+    explained,
+    flags,
+    numbers,
+    refuse_graded_log,
+    refuse_places,
+)
 from ltrlab.experiments.standings import Standings
 from ltrlab.experiments.summary import LeakageWarning, shared_ids_note
 from ltrlab.experiments.training import train_in_folds
@@ -108,7 +116,7 @@ def compare(
     If any ranker has settings to choose among, or stops early, a fifth of the training slates is
     set aside for that, and none of the rankers trains on it. The data's `weights` are trained with,
     and a slate counts for its rows' mean weight. Labels that look like finishing places are an
-    error, and so are features that give the labels away.
+    error, and so are features that give the labels away or are the logged position.
 
     Columns are named as `data.column` finds them. One that is given a role is not trained on.
 
@@ -139,6 +147,11 @@ def compare(
         >>> result.features, result.wins()
         (('x0', 'x1'), [('new', 'x2')])
     """
+    for name, part in {"data": data, "test": data if test is None else test}.items():
+        if not isinstance(part, RankingData):
+            raise ValueError(
+                f"{name} is a {type(part).__name__}; pass RankingData(features, labels, qid)"
+            )
     kept = (keep,) if isinstance(keep, str) else tuple(keep)
     roles = Roles(baseline, position, shuffled, split_by, time, kept, examination)
     roles, notes = roles.with_position_of(data)
@@ -150,7 +163,13 @@ def compare(
     plan = plan_folds(data, test, roles, n_folds, random_state)
     with explained(notes):
         measure = choose_measure(data, test, roles, k, gain, random_state)
-    trained = train_in_folds(grids, data, test, plan, measure)
+    try:
+        trained = train_in_folds(grids, data, test, plan, measure)
+    except ValueError as error:
+        if data.positions is None or "row weights" not in str(error):
+            raise
+        source = "Here they come from the correction for position, which cannot do without them"
+        raise ValueError(f"{error}. {source}") from None
 
     tested = plan.tested
     if shuffled is not None and baseline is None:
@@ -177,7 +196,9 @@ def _checked(
 ) -> tuple[RankingData, RankingData | None]:
     """Both sets without the features that have a role, if it is safe to learn from them."""
     refuse_places(data)
+    refuse_graded_log(data)
     if test is not None:
+        refuse_graded_log(test)
         if test.feature_names != data.feature_names:
             raise ValueError("the test set has other features; read it with like=<training data>")
         if (test.stated_best == "lowest") != (data.stated_best == "lowest"):
@@ -187,6 +208,7 @@ def _checked(
         test = roles.strip(test)
     data = roles.strip(data)
     refuse_leaks(data, roles.keep)
+    refuse_position_features(data, roles)
     return data, test
 
 

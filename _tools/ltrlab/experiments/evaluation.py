@@ -26,6 +26,7 @@ from ltrlab.metrics import report
 from ltrlab.metrics.report import Report
 
 ALONE = "the score"  # the name of a ranking that was given none
+BIASED = "these are {}'s numbers on raw clicks, which are biased by position towards the log"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -83,7 +84,8 @@ def evaluate(
             other folds; their intervals are then a fifth wider. False by default.
         position: where a click log showed each row. The first metric, and the one compared, is then
             "IPS DCG@k", which is corrected for position; the others are not. A dict of one ranking
-            is compared with the "logged order".
+            is compared with the "logged order". If the log gives no curve, the metric is "raw
+            DCG@k". With `like`, nothing is corrected. In both cases no win is claimed.
         shuffled: 1 on a click log's rows that were shown in random order.
         examination: a click log's chance that each rank is examined, from rank 1. By default it is
             estimated, from the shuffled rows or with scores that reproduce the logged order.
@@ -108,14 +110,25 @@ def evaluate(
         report.evaluate, labels, qid=qid, k=k, gain=gain, like=like, doc=doc,
         relevant_from=relevant_from, weights=weights, slate_weights=slate_weights,
     )  # fmt: skip
-    if position is None:
+    if like is not None and (shuffled is not None or examination is not None):
+        raise ValueError(
+            f"shuffled and examination have no effect with like, as {like} does not correct for "
+            "position; leave them or like out"
+        )
+    if position is None or like is not None:
         refuse_click_options(shuffled, examination)
+        objection = None
+        if position is not None:
+            check_column("position", position, np.size(labels))
+            objection = f"No win is claimed: {BIASED.format(like)}. Leave like out to correct them."
         if runs is None:
+            if objection:
+                warnings.warn(BIASED.format(like), stacklevel=2)
             return score(scores)
         found = _on_labels({name: score(run) for name, run in runs.items()}, baseline)
-        return replace(found, cross_validated=cross_validated)
-    if like is not None or weights is not None:
-        raise ValueError("like and weights cannot be used with position; leave one out")
+        return replace(found, cross_validated=cross_validated, objection=objection)
+    if weights is not None:
+        raise ValueError("weights cannot be used with position; leave one out")
     check_same_order(labels=labels, position=position, shuffled=shuffled)
     clicks = check_column("labels", labels)
     log = ScoredData(

@@ -67,7 +67,7 @@ class ClickMeasure(Measure):
 
     @property
     def name(self) -> str:
-        return self._at_k("IPS DCG")
+        return self._at_k("raw DCG" if self.examination.source is None else "IPS DCG")
 
     @property
     def metric(self) -> Metric:

@@ -114,3 +114,14 @@ def refuse_places(rows: LabelledRows) -> None:
             "the labels look like finishing places; say which end is good: --best lowest if 1 is "
             "the winner, or else --best highest (in Python, best= or data.with_best)"
         )
+
+
+def refuse_graded_log(rows: RankingData | ScoredData) -> None:
+    """Stop if positions came with the rows, perhaps from a file, and the labels are not clicks."""
+    if rows.positions is not None and not np.isin(rows.labels, (0, 1)).all():
+        source = next((n for n in rows.notes if n.endswith(".position")), None)
+        remedy = "move that file away" if source else "leave the positions out"
+        raise ValueError(
+            f"{source or 'the rows have positions'}, but only labels of 0 or 1 can be corrected "
+            f"for position; map the event that counts to 1, or {remedy} to keep the grades"
+        )

@@ -45,6 +45,7 @@ class Standings:
         cross_validated: whether the scores came from several folds, which widens the intervals.
         examination: a click log's curve, and the assumption behind it.
         sensitivities: how far each ranker's mean moves with each of that curve's errors.
+        objection: why the measure can show no win, if it cannot; it is then the verdict.
     """
 
     measure: str
@@ -56,6 +57,7 @@ class Standings:
     cross_validated: bool = False
     examination: "Examination | None" = None
     sensitivities: Mapping[str, Floats] = field(default_factory=dict)
+    objection: str | None = None
 
     @property
     def widening(self) -> float:
@@ -112,6 +114,8 @@ class Standings:
     def verdict(self, baseline: str | None = None) -> str:
         """Who leads, whom it beats and whom not, and who beats the baseline."""
         baseline = self._baseline(baseline)
+        if self.objection is not None:
+            return self.objection
         if self.examination is None:
             return self._outcome(baseline)
         if not self.examination.decisive:
@@ -141,7 +145,7 @@ class Standings:
 
     @property
     def _is_decisive(self) -> bool:
-        return self.examination is None or self.examination.decisive
+        return self.objection is None and (self.examination is None or self.examination.decisive)
 
     @cached_property
     def _means(self) -> dict[str, float]:
