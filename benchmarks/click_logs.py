@@ -22,7 +22,7 @@ from ltr_demo import clicks
 
 Log = clicks.SimulatedLog
 Rng = np.random.Generator
-SEED = 1  # the estimate's constants were chosen on other draws
+SEED = 2  # the estimate's constants were chosen on other draws
 STEEPNESS = (0.5, 1.0, 1.5)
 LEADS = {"ahead": 0.05, "level": 0.0, "just behind": -0.01, "behind": -0.05}  # of production's DCG
 

@@ -50,6 +50,23 @@ def test_the_joint_fit_finds_the_curve_and_the_true_gap(options):
     assert gap.low < log.true_dcg(challenger) - log.true_dcg(log.production) < gap.high
 
 
+def test_a_scale_on_each_page_does_not_pass_for_a_steep_curve():
+    log = simulate(8000, offset_sd=2, steepness=0.5)
+    scales = np.exp(np.random.default_rng(0).normal(0, 0.5, 8000))
+    found = estimate(log, scores=log.production * scales[log.qid])
+    assert found.decisive
+    assert_covers(found, log.examination)
+
+
+def test_pages_of_two_still_give_a_sharp_curve():
+    rng, (qid, position) = np.random.default_rng(0), np.divmod(np.arange(40_000), 2)
+    scores = -np.sort(rng.normal(size=(20_000, 2))).ravel()
+    clicked = rng.random(40_000) < textbook.sigmoid(scores) * 0.5**position
+    found = clicks.estimate_examination(clicked, position, qid, scores=scores)
+    assert_covers(found, [1, 0.5])
+    assert np.linalg.norm(found.errors[1]) < 0.1
+
+
 def test_unguarded_fits_take_relevance_for_position():
     log, offset = simulate(), simulate(offset_sd=3)
     shown, predicted = (

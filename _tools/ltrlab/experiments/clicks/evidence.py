@@ -81,12 +81,15 @@ def fit_with_production(
 
     Given its score, an item stands low when the rest of its page scores high. That tells of the
     item too if scores have an offset in each request, or if good items come together, so the
-    page's own level and spread are offered to the fit as well.
+    page's own level and spread are offered to the fit as well. So is the score standardised within
+    its page, which is all that is left to go on if each page has a scale of its own.
     """
     scores = _on_even_scale(log, production[log.rows])
-    level = log.request_mean(scores)
+    level, spread = log.request_mean(scores), log.request_spread(scores)
+    standardised = ((scores - level) / np.maximum(spread, 1e-9 * scores.std())).round(4)
+    standardised[log.slates.repeat(log.slates.sizes) <= 2] = 0  # it would only restate the rank
     evidence = [scores, *log.page_shape()]
-    page = [scores - level, level, log.request_spread(scores)]
+    page = [scores - level, level, spread, standardised]
     # An item that always stands in one place on one page tells of it once, however often shown.
     centred = ((scores - level) / scores.std()).round(6)
     repeats = pd.factorize(log.ranks + 1j * centred)[0]
