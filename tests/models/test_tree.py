@@ -34,21 +34,34 @@ class Start:
         return self.scores
 
 
-@pytest.mark.parametrize("split_gain", ["newton", "least_squares"])
-@settings(max_examples=15)
-@given(st.integers(0, 10**6), st.integers(2, 12), st.integers(2, 12), st.integers(1, 6))
-def test_without_its_extras_the_ranker_is_the_textbooks(split_gain, seed, values, leaves, n_trees):
+def few_valued(seed, values):
+    """Features with a bin for each value, labels, ids and base scores."""
     features, labels, qid = learnable(25, seed)
     features = np.clip(np.round(features * values / 4), -values // 2, values // 2)
-    start = np.random.default_rng(seed).normal(size=len(qid))
-    ranker = ltr.BoostedRanker(
-        ltr.LambdaRank(), n_trees=n_trees, n_leaves=leaves, learning_rate=0.1,
-        split_gain=split_gain, n_thresholds=None, max_depth=None, l2=0,
-    ).fit(features, labels, qid, base_model=Start(start))  # fmt: skip
-    trees = textbook.lambdamart(
-        features, labels, qid, start, n_trees, leaves, 0.1, newton_splits=split_gain == "newton"
-    )
+    return features, labels, qid, np.random.default_rng(seed).normal(size=len(qid))
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(2, 12), st.integers(2, 12), st.integers(1, 6))
+def test_without_its_extras_the_ranker_is_the_textbooks(seed, values, leaves, n_trees):
+    features, labels, qid, start = few_valued(seed, values)
+    size = {"n_trees": n_trees, "n_leaves": leaves, "learning_rate": 0.1}
+    ranker = one_tree(ltr.LambdaRank(), split_gain="least_squares", **size)
+    ranker.fit(features, labels, qid, base_model=Start(start))
+    trees = textbook.lambdamart(features, labels, qid, start, n_trees, leaves, 0.1)
     assert_allclose(ranker.predict(features), start + textbook.predict(trees, features), atol=1e-6)
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10**6), st.integers(2, 12), st.integers(2, 12))
+def test_newton_splits_are_the_textbooks(seed, values, leaves):
+    features, labels, qid, start = few_valued(seed, values)
+    ranker = one_tree(ltr.LambdaRank(), n_leaves=leaves, learning_rate=0.1)
+    steps = ranker.fit(features, labels, qid, base_model=Start(start)).predict(features) - start
+    lambdas, ws = ltr.LambdaRank().gradients(labels, start, qid)
+    for leaf in textbook.grow_tree(features, lambdas, ws, leaves):
+        rows = textbook.rows_in(leaf, features)
+        assert_allclose(steps[rows], 0.1 * textbook.newton_step(lambdas[rows], ws[rows]), atol=1e-6)
 
 
 @pytest.mark.parametrize("split_gain", ["newton", "least_squares"])

@@ -72,7 +72,11 @@ class Ranker(Estimator):
     def _features(self, features: ArrayLike, *, fitting: bool = False) -> Floats:
         matrix = np.ascontiguousarray(feature_matrix(features))
         columns = list(features.columns) if hasattr(features, "columns") else None
-        validate_data(self, features if columns else matrix, reset=fitting, skip_check_array=True)
+        named = columns or self._columns or hasattr(self, "feature_names_in_")
+        # This check takes as long as scoring a slate, so it is skipped where it could say nothing.
+        if fitting or named or matrix.shape[1] != self.n_features_in_:
+            checked = features if columns else matrix
+            validate_data(self, checked, reset=fitting, skip_check_array=True)
         if fitting:
             self._columns = columns
         elif columns and self._columns and columns != self._columns:

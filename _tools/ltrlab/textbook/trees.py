@@ -1,7 +1,5 @@
 """A regression tree, and the boosting loop that makes LambdaMART of it."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ltrlab.textbook.basics import Flags, Floats, Ints
@@ -64,19 +62,18 @@ def predict(trees: list[Tree], X: Floats) -> Floats:
 
 
 def lambdamart(
-    X: Floats, labels: Floats, qid: Ints, start: Floats, n_trees: int, n_leaves: int, eta: float,
-    weigh: Callable[[Floats, Floats], Floats] = lambdarank_weights, newton_splits: bool = False,
-) -> list[Tree]:  # fmt: skip
+    X: Floats, labels: Floats, qid: Ints, start: Floats, n_trees: int, n_leaves: int, eta: float
+) -> list[Tree]:
     """The trees to add to the scores `start` (Burges, 2010)."""
     scores, trees = start, []  # step 1
     for _ in range(n_trees):
         lambdas, ws = np.zeros(len(X)), np.zeros(len(X))
         for slate in (qid == one for one in np.unique(qid)):
-            weights = weigh(labels[slate], scores[slate])
+            weights = lambdarank_weights(labels[slate], scores[slate])
             lambdas[slate] = pair_gradients(weights, scores[slate])  # step 2
             ws[slate] = pair_hessians(weights, scores[slate])  # step 3
         tree = []
-        for leaf in grow_tree(X, lambdas, ws if newton_splits else np.ones(len(X)), n_leaves):  # 4
+        for leaf in grow_tree(X, lambdas, np.ones(len(X)), n_leaves):  # step 4: least squares
             rows = rows_in(leaf, X)
             tree.append((leaf, eta * newton_step(lambdas[rows], ws[rows])))  # step 5
         trees.append(tree)
