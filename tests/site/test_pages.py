@@ -101,6 +101,8 @@ def test_axe_finds_nothing_serious(page, visit, server, name, scheme, width):
     page.set_viewport_size({"width": width, "height": 900})
     open_folds(visit(name, server))
     page.wait_for_function(f"() => !({UNMARKED})")
+    # A fold fades in, and half-faded text would count as too pale.
+    page.wait_for_function("() => document.getAnimations().every(a => a.playState != 'running')")
     page.add_script_tag(path=AXE)
     violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
     serious = [each for each in violations if each["impact"] in ("serious", "critical")]
