@@ -10,6 +10,7 @@ from samples import PAIR_LOSSES, PLAIN_TREE, each, learnable, noiseless
 from scipy.special import expit
 
 import ltr_demo as ltr
+from ltr_demo import worked
 from ltrlab import textbook
 from ltrlab.models.binning import bin_features
 from ltrlab.models.forest import FEWEST_SWEPT
@@ -24,18 +25,8 @@ def one_tree(loss, **options):
     return ltr.BoostedRanker(loss, **PLAIN_TREE | options)
 
 
-class Start:
-    """Base scores without ties, which the ranker and the textbook would break differently."""
-
-    def __init__(self, scores):
-        self.scores = scores
-
-    def predict(self, features):
-        return self.scores
-
-
 def few_valued(seed, values):
-    """Features with a bin for each value, labels, ids and base scores."""
+    """Features with a bin for each value, labels, ids, and base scores with no ties to break."""
     features, labels, qid = learnable(25, seed)
     features = np.clip(np.round(features * values / 4), -values // 2, values // 2)
     return features, labels, qid, np.random.default_rng(seed).normal(size=len(qid))
@@ -47,7 +38,7 @@ def test_without_its_extras_the_ranker_is_the_textbooks(seed, values, leaves, n_
     features, labels, qid, start = few_valued(seed, values)
     size = {"n_trees": n_trees, "n_leaves": leaves, "learning_rate": 0.1}
     ranker = one_tree(ltr.LambdaRank(), split_gain="least_squares", **size)
-    ranker.fit(features, labels, qid, base_model=Start(start))
+    ranker.fit(features, labels, qid, base_model=worked.FixedScores(start))
     trees = textbook.lambdamart(features, labels, qid, start, n_trees, leaves, 0.1)
     assert_allclose(ranker.predict(features), start + textbook.predict(trees, features), atol=1e-6)
 
@@ -57,7 +48,8 @@ def test_without_its_extras_the_ranker_is_the_textbooks(seed, values, leaves, n_
 def test_newton_splits_are_the_textbooks(seed, values, leaves):
     features, labels, qid, start = few_valued(seed, values)
     ranker = one_tree(ltr.LambdaRank(), n_leaves=leaves, learning_rate=0.1)
-    steps = ranker.fit(features, labels, qid, base_model=Start(start)).predict(features) - start
+    ranker.fit(features, labels, qid, base_model=worked.FixedScores(start))
+    steps = ranker.predict(features) - start
     lambdas, ws = ltr.LambdaRank().gradients(labels, start, qid)
     for leaf in textbook.grow_tree(features, lambdas, ws, leaves):
         rows = textbook.rows_in(leaf, features)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import kernel
+from ltrlab.core.threads import inner_kernel, kernel
 from ltrlab.losses.all_pairs import Graded, Rules, Weighting
 from ltrlab.losses.kernel_parts import FAINT, helper, index, plain_shares, shares
 from ltrlab.losses.pairs import Pairs
@@ -25,7 +25,7 @@ class Slate(NamedTuple):
     leaders_before: Ints  # how many earlier items are within the truncation
 
 
-@kernel(no_cpython_wrapper=True)
+@inner_kernel
 def make_room(n: int) -> Slate:
     floats, ints = np.empty((3, n)), np.empty((3, 2 * n + 1), np.int64)
     return Slate(floats[0], floats[1], floats[2], ints[0], ints[1], ints[2])
