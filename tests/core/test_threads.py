@@ -179,7 +179,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     blocked = str(tmp_path / "ltr_demo.py")
     program = """
 import numpy as np, ltr_demo as ltr
-from ltrlab.models.leaves import newton_leaves
+from ltrlab.models.trees.leaves import newton_leaves
 ltr.BoostedRanker()
 print(ltr.__file__)
 print(*newton_leaves(np.array([0, 0]), np.array([1.0, 2.0]), np.ones(2), 1.0))

@@ -13,7 +13,7 @@ from samples import LOSSES, PAIR_LOSSES, each, ragged, scored_rows
 import ltr_demo as ltr
 from ltrlab.core import threads
 from ltrlab.core.scored import check_scored
-from ltrlab.losses.bound import Bound, Rows
+from ltrlab.losses.bound import Bound, LabelledSlates
 from ltrlab.losses.pairs import BoundPairs
 
 SINGLE = {name: loss for name, loss in LOSSES.items() if not hasattr(loss, "terms")}
@@ -22,7 +22,7 @@ SINGLE = {name: loss for name, loss in LOSSES.items() if not hasattr(loss, "term
 def both_ways(loss, labels, scores, qid, plain=Bound):
     weights = np.random.default_rng(0).choice([0, 0.5, 1, 1, 3], len(qid))
     slates, labels, scores, weights = check_scored(labels, scores, qid, weights)
-    return loss.bind(slates, labels, weights), plain(loss, Rows(slates, labels, weights)), scores
+    return loss.bind(slates, labels, weights), plain(loss, LabelledSlates(slates, labels, weights)), scores
 
 
 def assert_same_numbers(loss, *rows):

@@ -134,7 +134,7 @@ def test_the_automatic_penalty_is_100_but_2_for_a_leaf_that_stands_out(lift, l2)
 
 
 @pytest.mark.parametrize("loss", [ltr.SquaredError(), ltr.BCE()], ids=str)
-def test_rare_clicks_at_random_pay_no_toll(loss):
+def test_rare_clicks_at_random_pay_no_penalty(loss):
     rng = np.random.default_rng(0)
     features, clicks = rng.normal(size=(10_000, 5)), rng.random(10_000) < 0.003
     tolled, forbidden = (

@@ -12,9 +12,9 @@ from scipy.special import expit
 import ltr_demo as ltr
 from ltr_demo import worked
 from ltrlab import textbook
-from ltrlab.models.binning import bin_features
+from ltrlab.models.trees.binning import bin_features
 from ltrlab.models.forest import FEWEST_SWEPT
-from ltrlab.models.leaves import newton_leaves
+from ltrlab.models.trees.leaves import newton_leaves
 from ltrlab.models.tree import Limits, TreeGrower
 
 FEATURES, LABELS, QID = learnable()

@@ -70,7 +70,7 @@ class RankingData(LabelledRows):
         features: one row an item and one column a feature; NaN marks a missing value.
         labels: each row's relevance, 0 or more.
         qid: each row's slate id.
-        feature_names: one name a column of `features`; unless told, a frame's own, or x0, x1, …
+        feature_names: one name a column of `features`; by default a frame's own, or x0, x1, …
         notes: what a reader decided about the file and the user should know.
         columns: other columns by name, such as a user's id, carried along and not trained on.
         weights: each row's weight, or None.

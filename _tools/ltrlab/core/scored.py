@@ -19,11 +19,11 @@ class Scored(NamedTuple):
 
 
 def check_scored(
-    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None, weights: ArrayLike | None = None
+    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None, weights: ArrayLike | None = None, *, signed: bool = False
 ) -> Scored:
-    """Check the arguments of a loss, and group them by slate."""
+    """Check the arguments of a loss, and group them by slate. `signed` labels may be negative."""
     check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)
-    grades = check_column("labels", labels, signed=False)
+    grades = check_column("labels", labels, signed=signed)
     values = check_column("scores", scores, len(grades))
     slates = group(qid, len(grades))
     return Scored(

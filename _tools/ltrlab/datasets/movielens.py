@@ -59,7 +59,7 @@ def load_movielens(framing: str = "popular", ratings: pd.DataFrame | None = None
     Args:
         framing: "popular" makes a slate of the 100 most popular films that the user has not
             rated yet; "rated", of the films that the user went on to rate.
-        ratings: a table like `movielens_ratings()`, which is used unless told.
+        ratings: a table like `movielens_ratings()`, which is the default.
 
     Example:
         >>> load_movielens().features.shape

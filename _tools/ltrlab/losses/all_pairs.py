@@ -11,49 +11,18 @@ from ltrlab.core.ordering import best_first
 from ltrlab.core.slates import unsort
 from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import Loss
-from ltrlab.losses.bound import Derivatives, Rows
+from ltrlab.losses.bound import Derivatives, LabelledSlates
+from ltrlab.losses.pair_rules import Graded, Rules, Weighting
 from ltrlab.losses.pairs import BoundPairs, Pairs
 from ltrlab.textbook import discount
 
 MOST_PAIRS_IN_A_SLATE = 200_000_000  # all the pairs of 20,000 items
 
 
-class Weighting(IntEnum):
-    """What a pair weighs: 1, a metric's change on swapping it, or as in LambdaLoss."""
-
-    EQUAL, NDCG, AP, ERR, LAMBDALOSS = range(5)
-
-
-class Rules(NamedTuple):
-    """Which pairs count, by how much, and under which loss."""
-
-    weighting: int
-    shape: float = 1.0
-    truncation: int = 0  # a pair needs an item among this many top ranks; 0 for no limit
-    divide_by_gap: bool = False
-    damp: bool = False
-    hinge: bool = False
-
-
-class Graded(NamedTuple):
-    """The slates that hold a pair, with their items from the highest gain to the lowest.
-
-    The items that one should outscore then lie together, and equal labels are never visited.
-    """
-
-    starts: Ints
-    stops: Ints
-    item_of_row: Ints  # counted from the slate's start, as is `first_worse`
-    first_worse: Ints
-    gain: Floats
-    weight: Floats  # the row's, over the best that the metric can be
-    discount: Floats  # by rank
-
-
 class BoundAllPairs(BoundPairs):
     """Keeps all that does not depend on the scores. `gains` says which item of a pair is better."""
 
-    def __init__(self, loss: Loss, rows: Rows, gains: Floats, rules: Rules) -> None:
+    def __init__(self, loss: Loss, rows: LabelledSlates, gains: Floats, rules: Rules) -> None:
         super().__init__(loss, rows)
         slates, longest = rows.slates, int(rows.slates.sizes.max())
         depth = min(rules.truncation or longest, longest)

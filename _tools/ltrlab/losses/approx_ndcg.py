@@ -11,7 +11,7 @@ from ltrlab.core.ordering import best_first
 from ltrlab.core.threads import in_parallel
 from ltrlab.losses.all_pairs import check_pair_count
 from ltrlab.losses.base import Loss, as_slate, slate_weight
-from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 from ltrlab.losses.pairs import check_matrix_fits
 from ltrlab.metrics.gains import gains
 
@@ -25,7 +25,7 @@ class ApproxNDCG(Loss):
     proportion to the labels.
 
     Args:
-        temperature: T; 1 unless told. The lower it is, the closer the loss follows NDCG's steps.
+        temperature: T; default 1. The lower it is, the closer the loss follows NDCG's steps.
 
     Example:
         >>> round(ApproxNDCG().value([2, 0, 1, 0], [0.1, 0.5, -0.3, 0.2]), 4)
@@ -33,13 +33,10 @@ class ApproxNDCG(Loss):
     """
 
     temperature: float = 1.0
+    shift_invariant = needs_grades = True
 
     def __post_init__(self) -> None:
         check_number("temperature", self.temperature)
-
-    @property
-    def sets_level(self) -> bool:
-        return False
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
@@ -62,12 +59,12 @@ class ApproxNDCG(Loss):
     def _stand_in(self, sizes: Ints) -> Floats:
         return 1 / (100 * sizes * self.temperature**2)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _BoundApproxNDCG(self, rows)
 
 
 class _BoundApproxNDCG(Bound):
-    def __init__(self, loss: ApproxNDCG, rows: Rows) -> None:
+    def __init__(self, loss: ApproxNDCG, rows: LabelledSlates) -> None:
         self.slates = slates = rows.slates
         check_pair_count(slates.sizes.max(), slates.sizes.max())
         self.temperature, gain = loss.temperature, gains(rows.labels)

@@ -1,15 +1,16 @@
 """The contract that every loss keeps, and sums of losses."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids, Seed
 from ltrlab.core.options import check_number
-from ltrlab.core.scored import check_scored
+from ltrlab.core.scored import Scored, check_scored
 from ltrlab.core.slates import Slates, group
-from ltrlab.losses.bound import Bound, BoundSum, Derivatives, Rows
+from ltrlab.losses.bound import Bound, BoundSum, Derivatives, LabelledSlates
 from ltrlab.textbook import sigmoid
 
 FEW_ROWS = 100  # up to here, one call is answered from the formulas, and compiles nothing
@@ -20,8 +21,9 @@ class Loss:
     """A loss gives its value, and a gradient and a diagonal Hessian for each row.
 
     To write your own, subclass it and define `slate_value` and `slate_gradients` in plain NumPy.
-    Either may also take the keywords `weights` and `rng`. The built-in losses answer both, and a
-    subclass that overrides one is asked slate by slate, in training too.
+    Either may also take the keywords `weights` and `rng`; a loss that draws noise must take `rng`
+    for a seed to repeat its results. A subclass of a built-in loss that overrides either is asked
+    slate by slate, in training too. Try yours with `check_gradients`.
     Losses add up and scale: `BCE() + 0.5 * RankNet()` is a loss.
 
     Example:
@@ -43,9 +45,24 @@ class Loss:
         return issubclass(self._home("slate_value"), self._home("slate_gradients"))
 
     @property
+    def pointwise(self) -> bool:
+        """Set it to True if each term reads one row. Clicks then need no weights to correct."""
+        return False
+
+    @property
+    def shift_invariant(self) -> bool:
+        """Set it to True if adding a constant to a slate's scores changes nothing."""
+        return False
+
+    @property
     def sets_level(self) -> bool:
-        """False if the loss has no opinion on how high the scores are, only on their order."""
-        return True
+        """Whether the loss says how high scores should be; by default, unless shift-invariant."""
+        return not self.shift_invariant
+
+    @property
+    def needs_grades(self) -> bool:
+        """Set it to True to refuse labels below 0, which a regression's targets may be."""
+        return False
 
     @property
     def level_drifts(self) -> bool:
@@ -71,7 +88,7 @@ class Loss:
         Args:
             labels: the slate's labels.
             scores: its scores.
-            weights: its row weights; all 1 unless told. A loss without this keyword refuses them.
+            weights: its row weights; default all 1. A loss without this keyword refuses them.
             rng: the generator to draw any noise from, so that a seed repeats the result.
         """
         name = type(self).__name__
@@ -87,7 +104,7 @@ class Loss:
         rng: Seed = None,
     ) -> float:
         """The loss, summed over all slates. The arguments are those of `gradients`."""
-        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        slates, grades, values, row_weights = self._checked(labels, scores, qid, weights)
         return self.bind(slates, grades, row_weights, once=True).value(values, rng)
 
     def gradients(
@@ -102,13 +119,13 @@ class Loss:
         """The first and second derivative of the loss in each score, in the caller's order.
 
         Args:
-            labels: each row's relevance, 0 or more.
+            labels: each row's relevance; 0 or more, if the loss `needs_grades`.
             scores: each row's score.
             qid: each row's slate id. Without it, all rows are one slate.
             weights: how much each row's label counts. A pair takes its preferred row's weight.
             rng: a seed or a generator, for a loss that draws noise.
         """
-        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        slates, grades, values, row_weights = self._checked(labels, scores, qid, weights)
         gradient, hessian = self.bind(slates, grades, row_weights, once=True).gradients(values, rng)
         return slates.scatter(gradient), slates.scatter(hessian)
 
@@ -121,16 +138,19 @@ class Loss:
 
         `once` says that it will be called too seldom to repay compiling for a few rows.
         """
-        rows, home = Rows(slates, labels, weights), self._home("_all_at_once")
+        rows, home = LabelledSlates(slates, labels, weights), self._home("_all_at_once")
         overridden = any(not issubclass(home, self._home(name)) for name in FORMULAS)
         if overridden or (once and slates.n_rows <= FEW_ROWS):
             return self._slate_by_slate(rows)
         return self._all_at_once(rows)
 
-    def _slate_by_slate(self, rows: Rows) -> Bound:
+    def _checked(self, *columns: Any) -> Scored:
+        return check_scored(*columns, signed=not self.needs_grades)
+
+    def _slate_by_slate(self, rows: LabelledSlates) -> Bound:
         return Bound(self, rows)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         """A quicker way to the same numbers. It is used only with the `FORMULAS` of its class."""
         return self._slate_by_slate(rows)
 
@@ -162,7 +182,7 @@ def as_slate(
 
 
 def slate_weight(labels: Floats, weights: Floats) -> float:
-    return Rows(group(None, len(labels)), labels, weights).slate_weights()[0]
+    return LabelledSlates(group(None, len(labels)), labels, weights).slate_weights()[0]
 
 
 @dataclass(frozen=True)
@@ -174,6 +194,18 @@ class Sum(Loss):
     @property
     def smooth(self) -> bool:
         return all(loss.smooth for _, loss in self.terms)
+
+    @property
+    def pointwise(self) -> bool:
+        return all(loss.pointwise for factor, loss in self.terms if factor > 0)
+
+    @property
+    def shift_invariant(self) -> bool:
+        return all(loss.shift_invariant for factor, loss in self.terms if factor > 0)
+
+    @property
+    def needs_grades(self) -> bool:
+        return any(loss.needs_grades for _, loss in self.terms)
 
     @property
     def sets_level(self) -> bool:

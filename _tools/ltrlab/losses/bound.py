@@ -9,15 +9,11 @@ import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints, Seed
 from ltrlab.core.slates import Slates
-from ltrlab.losses.noise import generator, lend
-
-if TYPE_CHECKING:
-    from ltrlab.losses.base import Loss
 
 Derivatives = tuple[Floats, Floats]
 
 
-class Rows(NamedTuple):
+class LabelledSlates(NamedTuple):
     """Checked labels and row weights, laid out slate by slate."""
 
     slates: Slates
@@ -34,7 +30,7 @@ class Rows(NamedTuple):
 class Bound:
     """A loss as a function of the scores. This one asks the loss about each slate in turn."""
 
-    def __init__(self, loss: "Loss", rows: Rows) -> None:
+    def __init__(self, loss: Any, rows: LabelledSlates) -> None:
         self.loss, self.rows = loss, rows
 
     def value(self, scores: Floats, rng: Seed) -> float:
@@ -60,8 +56,9 @@ class Bound:
         call, weighted = seeded(method, rng), takes(method, "weights")
         if not weighted and (weights != 1).any():
             raise ValueError(
-                f"{type(self.loss).__name__} does not say what row weights mean; leave them out, "
-                f"or give {method.__name__} a keyword `weights`, which will receive them"
+                f"{type(self.loss).__name__} does not say what row weights mean; give "
+                f"{method.__name__} a keyword `weights`, which will receive them. A click log "
+                "needs weights to correct for position, unless the loss sets `pointwise = True`"
             )
         for at in slates:
             own = {"weights": weights[at].copy()} if weighted else {}
@@ -75,11 +72,11 @@ class BoundSum(Bound):
         self.terms = terms
 
     def value(self, scores: Floats, rng: Seed) -> float:
-        rng = generator(rng)
+        rng = np.random.default_rng(rng)
         return sum(factor * term.value(scores, rng) for factor, term in self.terms)
 
     def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
-        rng = generator(rng)
+        rng = np.random.default_rng(rng)
         gradient, hessian = np.zeros_like(scores), np.zeros_like(scores)
         for factor, term in self.terms:
             first, second = term.gradients(scores, rng)
@@ -89,10 +86,8 @@ class BoundSum(Bound):
 
 
 def seeded(method: Callable[..., Any], rng: Seed) -> Callable[..., Any]:
-    """The method, drawing any noise from `rng`, whether or not it takes that keyword."""
-    if takes(method, "rng"):
-        return partial(method, rng=generator(rng))
-    return partial(lend, generator(rng), method)
+    """The method, drawing any noise from `rng` if it takes that keyword."""
+    return partial(method, rng=np.random.default_rng(rng)) if takes(method, "rng") else method
 
 
 def takes(method: Callable[..., Any], keyword: str) -> bool:

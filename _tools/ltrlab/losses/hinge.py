@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
-from ltrlab.losses.all_pairs import BoundAllPairs, Rules, Weighting
+from ltrlab.losses.all_pairs import BoundAllPairs
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import Loss, as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 from ltrlab.losses.pairs import check_matrix_fits
 
 
@@ -22,13 +23,8 @@ class Hinge(Loss):
         0.5
     """
 
-    @property
-    def smooth(self) -> bool:
-        return False
-
-    @property
-    def sets_level(self) -> bool:
-        return False
+    smooth = False
+    shift_invariant = needs_grades = True
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
@@ -47,5 +43,5 @@ class Hinge(Loss):
         check_matrix_fits(self, len(labels))
         return weights[:, None] * textbook.preferences(labels)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return BoundAllPairs(self, rows, rows.labels, Rules(int(Weighting.EQUAL), hinge=True))

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats
-from ltrlab.losses.all_pairs import BoundAllPairs, Rules, Weighting
+from ltrlab.losses.all_pairs import BoundAllPairs
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import as_slate
-from ltrlab.losses.bound import Bound, Rows
+from ltrlab.losses.bound import Bound, LabelledSlates
 from ltrlab.losses.pairs import PairLoss
 from ltrlab.metrics.gains import gains
 
@@ -28,5 +29,5 @@ class LambdaLoss(PairLoss):
         gains(y)  # refuses labels whose gain would overflow
         return textbook.lambdaloss_weights(y, s)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return BoundAllPairs(self, rows, gains(rows.labels), Rules(int(Weighting.LAMBDALOSS)))

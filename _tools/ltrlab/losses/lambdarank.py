@@ -7,9 +7,10 @@ import numpy as np
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice, check_count
-from ltrlab.losses.all_pairs import BoundAllPairs, Weighting
+from ltrlab.losses.all_pairs import BoundAllPairs
+from ltrlab.losses.pair_rules import Weighting
 from ltrlab.losses.base import as_slate
-from ltrlab.losses.bound import Bound, Rows
+from ltrlab.losses.bound import Bound, LabelledSlates
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.gains import GAINS, gains, satisfaction
 
@@ -27,7 +28,7 @@ class LambdaRank(RankNet):
         normalize: as in `RankNet`.
         metric: "ndcg" (the default), "ap" or "err".
         gain: for NDCG, "exponential" (the default) or "linear".
-        max_grade: for ERR, the top of the grade scale; 4 unless told.
+        max_grade: for ERR, the top of the grade scale; default 4.
 
     Example:
         >>> LambdaRank().pairs([1, 0], [2, 1]).weight.round(4).tolist()
@@ -65,6 +66,6 @@ class LambdaRank(RankNet):
             return satisfaction(labels, self.max_grade)
         return gains(labels, self.gain)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         rules = self._rules(Weighting[self.metric.upper()])
         return BoundAllPairs(self, rows, self._gains(rows.labels), rules)

@@ -9,8 +9,7 @@ from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.ordering import best_first
 from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import Loss, as_slate, slate_weight
-from ltrlab.losses.bound import Bound, Derivatives, Rows
-from ltrlab.losses.noise import generator
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 
 
 @dataclass(frozen=True)
@@ -25,35 +24,30 @@ class ListMLE(Loss):
         3.8893
     """
 
-    @property
-    def smooth(self) -> bool:
-        return False
-
-    @property
-    def sets_level(self) -> bool:
-        return False
+    smooth = False
+    shift_invariant = needs_grades = True
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
     ) -> float:
         y, s, w = as_slate(labels, scores, weights)
-        order = textbook.label_order(y, generator(rng))
+        order = textbook.label_order(y, np.random.default_rng(rng))
         return slate_weight(y, w) * textbook.list_mle_loss(order, s)
 
     def slate_gradients(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
     ) -> Derivatives:
         y, s, w = as_slate(labels, scores, weights)
-        order, weight = textbook.label_order(y, generator(rng)), slate_weight(y, w)
+        order, weight = textbook.label_order(y, np.random.default_rng(rng)), slate_weight(y, w)
         gradient = textbook.list_mle_gradients(order, s)
         return weight * gradient, weight * textbook.list_mle_hessians(order, s)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _BoundListMLE(rows)
 
 
 class _BoundListMLE(Bound):
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: LabelledSlates) -> None:
         self.starts, self.weights = rows.slates.starts, rows.slates.repeat(rows.slate_weights())
         self.levels = np.unique(rows.labels, return_inverse=True)[1]  # a whole step apart
 
@@ -67,7 +61,7 @@ class _BoundListMLE(Bound):
     def _terms_and_derivatives(self, scores: Floats, rng: Seed) -> Floats:
         from ltrlab.losses.list_kernels import fill_list_mle
 
-        shaken = self.levels - generator(rng).random(len(scores))
+        shaken = self.levels - np.random.default_rng(rng).random(len(scores))
         out = np.empty((3, len(scores)))
         arguments = self.starts, best_first(shaken, self.starts), scores, *out
         in_parallel(fill_list_mle, len(self.starts) - 1, *arguments, nanoseconds=15 * len(scores))

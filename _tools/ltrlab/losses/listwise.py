@@ -7,7 +7,7 @@ import numpy as np
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
 from ltrlab.losses.base import Loss, as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,7 @@ class Softmax(Loss):
         4.753
     """
 
-    @property
-    def sets_level(self) -> bool:
-        return False
+    shift_invariant = needs_grades = True
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
@@ -37,7 +35,7 @@ class Softmax(Loss):
         y, s, w = as_slate(labels, scores, weights)
         return textbook.softmax_gradients(w * y, s), textbook.softmax_hessians(w * y, s)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _BoundSoftmax(self, rows)
 
 
@@ -52,9 +50,8 @@ class ListCE(Loss):
         0.6931
     """
 
-    @property
-    def sets_level(self) -> bool:
-        return False
+    sets_level = False
+    needs_grades = True
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
@@ -68,12 +65,12 @@ class ListCE(Loss):
         y, s, w = as_slate(labels, scores, weights)
         return textbook.list_ce_gradients(w * y, s), textbook.list_ce_hessians(w * y, s)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _BoundListCE(self, rows)
 
 
 class _BoundSoftmax(Bound):
-    def __init__(self, loss: Loss, rows: Rows) -> None:
+    def __init__(self, loss: Loss, rows: LabelledSlates) -> None:
         self.slates, self.choices = rows.slates, rows.weights * rows.labels
         self.totals = self.slates.repeat(self.slates.sum(self.choices))
 

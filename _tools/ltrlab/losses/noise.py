@@ -9,26 +9,10 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Seed
 
-_lent: ContextVar[np.random.Generator | None] = ContextVar("lent", default=None)
-
-
-def generator(rng: Seed) -> np.random.Generator:
-    """The generator for a seed. With none, it is the one that `lend` holds, or else a new one."""
-    return np.random.default_rng(_lent.get() if rng is None else rng)
-
-
-def lend(rng: np.random.Generator, method: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
-    """Call a method that takes no `rng`, so that any loss that it calls still draws on this one."""
-    token = _lent.set(rng)
-    try:
-        return method(*args, **keywords)
-    finally:
-        _lent.reset(token)
-
 
 def draw_seeds(n_rows: int, rng: Seed) -> NDArray[np.uint64]:
     """One seed a row. Drawing them slate by slate gives the same as drawing all at once."""
-    return generator(rng).integers(2**64, size=n_rows, dtype=np.uint64)
+    return np.random.default_rng(rng).integers(2**64, size=n_rows, dtype=np.uint64)
 
 
 def uniform(seed: Any, counter: Any) -> Any:

@@ -11,8 +11,7 @@ from ltrlab.core.arrays import Floats, Ids, Ints, Seed
 from ltrlab.core.scored import check_scored
 from ltrlab.core.slates import Slates
 from ltrlab.losses.base import Loss, as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows, seeded
-from ltrlab.losses.noise import generator
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates, seeded
 
 MOST_LISTED_PAIRS = 50_000_000
 LONGEST_MATRIX = 5_000  # items; a matrix of their pairs takes 200 MB, and a formula needs several
@@ -43,6 +42,8 @@ class PairLoss(Loss):
         [-1.5, 1.5]
     """
 
+    shift_invariant = lists_pairs = True
+
     @property
     def slope(self) -> float:
         """The factor a on every difference of scores."""
@@ -51,14 +52,6 @@ class PairLoss(Loss):
     @property
     def smooth(self) -> bool:
         return False  # the weights may depend on the scores
-
-    @property
-    def sets_level(self) -> bool:
-        return False
-
-    @property
-    def lists_pairs(self) -> bool:
-        return True
 
     def pair_weights(self, labels: Floats, scores: Floats) -> Floats:
         """One slate's matrix: [i, j], 0 or more, is how much it matters that i outscores j.
@@ -93,7 +86,7 @@ class PairLoss(Loss):
 
         The arguments are those of `gradients`.
         """
-        slates, grades, values, row_weights = check_scored(labels, scores, qid, weights)
+        slates, grades, values, row_weights = self._checked(labels, scores, qid, weights)
         bound = cast(BoundPairs, self.bind(slates, grades, row_weights, once=True))
         batches, count = [Pairs.empty(0)], 0
         for batch in bound.batches(values, rng):
@@ -122,7 +115,7 @@ class PairLoss(Loss):
         np.fill_diagonal(weighted, 0)  # no item outscores itself
         return weighted
 
-    def _slate_by_slate(self, rows: Rows) -> Bound:
+    def _slate_by_slate(self, rows: LabelledSlates) -> Bound:
         return BoundPairs(self, rows)
 
 
@@ -134,7 +127,7 @@ class BoundPairs(Bound):
     def batches(self, scores: Floats, rng: Seed) -> Iterator[Pairs]:
         """All the pairs, a part at a time. A pair may come more than once."""
         slates, labels, weights = self.rows
-        rng = generator(rng)
+        rng = np.random.default_rng(rng)
         for at in slates:
             matrix = self.loss._final_weights(labels[at], scores[at], weights[at], rng)
             better, worse = matrix.nonzero()

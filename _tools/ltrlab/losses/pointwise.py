@@ -8,7 +8,7 @@ from ltrlab.core.checks import check_at_most
 from ltrlab.core.options import check_number
 from ltrlab.core.slates import group
 from ltrlab.losses.base import Loss, as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class SquaredError(Loss):
         >>> SquaredError().value([2, 0], [1, 1])
         1.0
     """
+
+    pointwise = True
 
     def slate_value(
         self, labels: Floats, scores: Floats, *, weights: Floats | None = None, rng: Seed = None
@@ -34,7 +36,7 @@ class SquaredError(Loss):
     def expected_labels(self, scores: Floats, top: float) -> Floats:
         return scores.clip(0, top)
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _as_one_slate(self, rows)
 
 
@@ -43,7 +45,7 @@ class BCE(Loss):
     """Binary cross-entropy, −Σ y log σ(s) + (1 − y) log(1 − σ(s)): the score is a logit.
 
     Args:
-        max_grade: labels are divided by it, and must then lie in [0, 1]; 1 unless told.
+        max_grade: labels are divided by it, and must then lie in [0, 1]; default 1.
 
     Example:
         >>> round(BCE().value([1], [-3]), 3)
@@ -51,6 +53,7 @@ class BCE(Loss):
     """
 
     max_grade: float = 1
+    pointwise = needs_grades = True
 
     def __post_init__(self) -> None:
         check_number("max_grade", self.max_grade)
@@ -76,10 +79,10 @@ class BCE(Loss):
         check_at_most(labels, self.max_grade, advice)
         return labels / self.max_grade
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _as_one_slate(self, rows)
 
 
-def _as_one_slate(loss: Loss, rows: Rows) -> Bound:
+def _as_one_slate(loss: Loss, rows: LabelledSlates) -> Bound:
     """Slates mean nothing to a pointwise loss, so one call of its formula does for all rows."""
     return Bound(loss, rows._replace(slates=group(None, len(rows.labels))))

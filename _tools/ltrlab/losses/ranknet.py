@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.options import check_choice, check_count, check_number
-from ltrlab.losses.all_pairs import BoundAllPairs, Rules, Weighting
+from ltrlab.losses.all_pairs import BoundAllPairs
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import as_slate
-from ltrlab.losses.bound import Bound, Rows
+from ltrlab.losses.bound import Bound, LabelledSlates
 from ltrlab.losses.pairs import PairLoss
 
 
@@ -18,11 +19,11 @@ class RankNet(PairLoss):
     `truncation` and `normalize` act on whatever `pair_weights` returns.
 
     Args:
-        shape: the sigmoid's slope a; 1 unless told.
-        truncation: keep only the pairs with an item among this many top ranks; all unless told.
+        shape: the sigmoid's slope a; default 1.
+        truncation: keep only the pairs with an item among this many top ranks; default all.
         normalize: "gap" divides a pair's weight by 0.01 plus its score gap; "slate" scales a
             slate whose λs add up, in size, to S by log₂(1 + S) / S; True does both, as LightGBM
-            does. False unless told.
+            does. Default False.
 
     Example:
         >>> RankNet().gradients([1, 0], [0, 0])[0].tolist()
@@ -32,6 +33,7 @@ class RankNet(PairLoss):
     shape: float = 1.0
     truncation: int | None = None
     normalize: bool | str = False
+    needs_grades = True
 
     def __post_init__(self) -> None:
         check_number("shape", self.shape)
@@ -59,7 +61,7 @@ class RankNet(PairLoss):
             matrix = textbook.divide_by_gap(matrix, scores)
         return textbook.damp(matrix, scores, self.slope) if rules.damp else matrix
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return BoundAllPairs(self, rows, rows.labels, self._rules())
 
     def _rules(self, weighting: int = Weighting.EQUAL) -> Rules:

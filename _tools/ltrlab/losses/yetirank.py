@@ -13,7 +13,7 @@ from ltrlab.core.options import check_count, check_number
 from ltrlab.core.ordering import best_first
 from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import as_slate
-from ltrlab.losses.bound import Bound, Derivatives, Rows
+from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 from ltrlab.losses.confusion import check_confusion
 from ltrlab.losses.noise import draw_seeds, uniform
 from ltrlab.losses.pairs import BoundPairs, PairLoss, Pairs
@@ -29,8 +29,8 @@ class YetiRank(PairLoss):
     Args:
         decay: use CatBoost's weights: worth 0.15 × decay^(R − 1), and the label difference as c.
         confusion: use the paper's c, from `confusion[l, u]` = p(true grade u | recorded grade l).
-        permutations: how many re-sorts; 10 unless told. The paper uses 100.
-        noise: the scale of the logistic noise, 1 unless told. 0 sorts once, by the scores alone.
+        permutations: how many re-sorts; default 10. The paper uses 100.
+        noise: the scale of the logistic noise; default 1. 0 sorts once, by the scores alone.
 
     Example:
         >>> YetiRank(noise=0).pairs([0, 1, 2], [3, 2, 1]).weight.tolist()
@@ -86,7 +86,7 @@ class YetiRank(PairLoss):
             raise ValueError(f"a confusion matrix needs whole grades, but one label is {stray:g}")
         return matrix
 
-    def _all_at_once(self, rows: Rows) -> Bound:
+    def _all_at_once(self, rows: LabelledSlates) -> Bound:
         return _BoundYetiRank(self, rows)
 
 
@@ -95,7 +95,7 @@ class _BoundYetiRank(BoundPairs):
 
     loss: YetiRank
 
-    def __init__(self, loss: YetiRank, rows: Rows) -> None:
+    def __init__(self, loss: YetiRank, rows: LabelledSlates) -> None:
         super().__init__(loss, rows)
         slates, labels, _ = rows
         ranks = np.arange(1.0, slates.sizes.max())

@@ -11,7 +11,7 @@ relevant, and has no rank. The shared options are:
   first.
 - `empty="skip"`: what a slate with nothing relevant scores: "skip" (left out of the mean), "zero"
   or "one".
-- `relevant_from=None`: the lowest label that counts as relevant. Unless told, any above 0 does.
+- `relevant_from=None`: the lowest label that counts as relevant. By default any above 0 does.
 - `weights=None`: one a row. It multiplies the credit that the row earns, in the ideal order too.
   Metrics that follow a user down the list (MRR, ERR and pFound) take none.
 - `slate_weights=None`: how much each slate counts in the mean, empty ones included. Give one a row,
@@ -30,8 +30,8 @@ from ltrlab.core.arrays import Floats, Ids
 from ltrlab.core.options import check_choice, check_number
 from ltrlab.core.slates import Slates, group
 from ltrlab.metrics.gains import discounts, gains, satisfaction
-from ltrlab.metrics.places import Places, places, top_ranks
-from ltrlab.metrics.rows import Rows, SlateWeights, check_rows
+from ltrlab.metrics.ranked import Ranked, ranked, top_ranks
+from ltrlab.metrics.rows import ScoredRows, SlateWeights, check_rows
 from ltrlab.metrics.totals import dcg_and_ideal, earned, ideal
 
 Metric = Callable[[Any, Any, Any], float]  # of labels, scores and qid; higher is better
@@ -188,7 +188,7 @@ def average_precision(
     rows.refuse_cancelling_weights()
     ranks, relevant = top_ranks(rows.slates, k), rows.relevant(relevant_from)
     credit = rows.weigh(relevant)
-    totals = places(rows, len(ranks), ties).precisions(relevant, credit, 1 / ranks)
+    totals = ranked(rows, len(ranks), ties).precisions(relevant, credit, 1 / ranks)
     if k and divisor == "reachable":
         return rows.report(totals, ideal(rows, credit, np.ones(len(ranks))), empty, per_slate)
     return rows.report(totals, rows.slates.sum(credit), empty, per_slate)
@@ -220,13 +220,13 @@ def auc(
     if pooled:
         shares = None if rows.slate_weights is None else rows.slates.repeat(rows.slate_weights)
         shares = rows.weights if shares is None else rows.weigh(shares)
-        rows = Rows(group(None, len(rows.labels)), rows.labels, rows.scores, shares, None)
+        rows = ScoredRows(group(None, len(rows.labels)), rows.labels, rows.scores, shares, None)
     rows.refuse_cancelling_weights()
     slates, relevant = rows.slates, rows.relevant(relevant_from)
     good, bad = rows.weigh(relevant), rows.weigh(1 - relevant)
     if rows.weights is not None:  # so that a heavy slate cannot drown the next in a running sum
         good /= slates.repeat(np.maximum(slates.sum(good), np.finfo(float).tiny))
-    right = Places(rows, int(slates.sizes.max()), ties, every_row=True).right_pairs(good, bad)
+    right = Ranked(rows, int(slates.sizes.max()), ties, every_row=True).right_pairs(good, bad)
     return rows.report(right, slates.sum(good) * slates.sum(bad), empty, per_slate)
 
 
@@ -309,7 +309,7 @@ def pfound(
 
 
 def _cascade(
-    rows: Rows, chances: Floats, worth: Floats, ties: str, empty: str, per_slate: bool
+    rows: ScoredRows, chances: Floats, worth: Floats, ties: str, empty: str, per_slate: bool
 ) -> Any:
-    found = places(rows, len(worth), ties).cascade(chances, worth)
+    found = ranked(rows, len(worth), ties).cascade(chances, worth)
     return rows.report(found, rows.slates.sum(chances) > 0, empty, per_slate)

@@ -22,7 +22,7 @@ from ltrlab.metrics.libraries import (
     as_stored,
     check_labels,
 )
-from ltrlab.metrics.rows import Rows, SlateWeights, check_rows, mean_over_slates
+from ltrlab.metrics.rows import ScoredRows, SlateWeights, check_rows, mean_over_slates
 
 METRICS: dict[str, Callable[..., Any]] = {
     "NDCG": ranking.ndcg, "DCG": ranking.dcg, "AP": ranking.average_precision,
@@ -119,7 +119,7 @@ def evaluate(
     return Report(values, conventions, len(rows.slates), n_empty, table, rows.slate_weights)
 
 
-def _as_library(like: str, rows: Rows, gain: str | None) -> Rows:
+def _as_library(like: str, rows: ScoredRows, gain: str | None) -> ScoredRows:
     check_choice("like", like, LIBRARIES)
     if rows.weights is not None:
         raise ValueError(f"{like} has no weights a row in its metrics; pass slate_weights")
@@ -127,7 +127,7 @@ def _as_library(like: str, rows: Rows, gain: str | None) -> Rows:
     return replace(rows, scores=as_stored(like, rows.scores))
 
 
-def _by_document(rows: Rows, doc: Ids) -> Rows:
+def _by_document(rows: ScoredRows, doc: Ids) -> ScoredRows:
     """Each slate's rows by rising id, compared as text."""
     slates = rows.slates
     names = check_ids(doc, slates.n_rows, "doc")
@@ -142,7 +142,7 @@ def _by_document(rows: Rows, doc: Ids) -> Rows:
 
 
 def _applicable(
-    rows: Rows, like: str | None, k: int | None, relevant_from: float | None
+    rows: ScoredRows, like: str | None, k: int | None, relevant_from: float | None
 ) -> Options:
     top = int(np.ceil(rows.labels.max()))
     ours: Options = {name: {} for name in METRICS if name != "MAP"}

@@ -18,7 +18,7 @@ EMPTY = {"skip": np.nan, "zero": 0.0, "one": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class ScoredRows:
     """Columns slate by slate. A row that was not retrieved has the score −∞."""
 
     slates: Slates
@@ -77,14 +77,14 @@ def mean_over_slates(values: Floats, slate_weights: Floats | None) -> float:
 
 
 def check_rows(
-    labels: ArrayLike | Rows,
+    labels: ArrayLike | ScoredRows,
     scores: ArrayLike,
     qid: Ids | Slates | None,
     weights: ArrayLike | None = None,
     slate_weights: SlateWeights | None = None,
-) -> Rows:
+) -> ScoredRows:
     """The checked rows. A report, which has them already, passes them in the labels' place."""
-    if isinstance(labels, Rows):
+    if isinstance(labels, ScoredRows):
         return labels
     check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)
     check_same_order(scores=scores, slate_weights=slate_weights)
@@ -100,7 +100,7 @@ def check_rows(
     if weights is not None:
         weights = slates.gather(check_column("weights", weights, len(grades), signed=False))
     by_slate = None if slate_weights is None else _one_a_slate(slate_weights, slates)
-    return Rows(slates, slates.gather(grades), slates.gather(values), weights, by_slate)
+    return ScoredRows(slates, slates.gather(grades), slates.gather(values), weights, by_slate)
 
 
 def _shape(values: Any) -> tuple[int, ...]:

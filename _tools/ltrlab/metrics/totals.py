@@ -6,33 +6,33 @@ from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import tables
 from ltrlab.core.threads import in_parallel
 from ltrlab.metrics.gains import check_gain, gains
-from ltrlab.metrics.places import places
-from ltrlab.metrics.rows import Rows
+from ltrlab.metrics.ranked import ranked
+from ltrlab.metrics.rows import ScoredRows
 
 MANY_ROWS = 20_000  # below this, NumPy is done in milliseconds and nothing need be compiled
 MOST_RIVALS = 1000  # a row, on average; past this, sorting beats counting
 ROUNDING = 1e-13
 
 
-def earned(rows: Rows, credit: Floats, discounts: Floats, ties: str) -> Floats:
+def earned(rows: ScoredRows, credit: Floats, discounts: Floats, ties: str) -> Floats:
     """Each slate's total in the order of its scores."""
     if _counting_pays(rows, ties):
         return _by_counting(rows, credit, discounts)[0]
-    return places(rows, len(discounts), ties).discounted(credit, discounts)
+    return ranked(rows, len(discounts), ties).discounted(credit, discounts)
 
 
-def ideal(rows: Rows, credit: Floats, discounts: Floats) -> Floats:
+def ideal(rows: ScoredRows, credit: Floats, discounts: Floats) -> Floats:
     """Each slate's total in the best order."""
     slates = rows.slates
     totals = np.empty(len(slates))
     for at in tables(slates.starts[:-1], slates.sizes):
         best = np.sort(credit[at], axis=1)[:, ::-1][:, : len(discounts)]
-        running = np.cumsum(best * discounts[: best.shape[1]], axis=1)  # in `Places`'s order
+        running = np.cumsum(best * discounts[: best.shape[1]], axis=1)  # in `Ranked`'s order
         totals[np.searchsorted(slates.starts, at[:, 0])] = running[:, -1]
     return totals
 
 
-def dcg_and_ideal(rows: Rows, gain: str, discounts: Floats, ties: str) -> tuple[Floats, Floats]:
+def dcg_and_ideal(rows: ScoredRows, gain: str, discounts: Floats, ties: str) -> tuple[Floats, Floats]:
     if rows.weights is None and _counting_pays(rows, ties):
         check_gain(rows.labels, gain)
         found, best = _by_counting(rows, rows.labels, discounts, exponential=gain == "exponential")
@@ -42,14 +42,14 @@ def dcg_and_ideal(rows: Rows, gain: str, discounts: Floats, ties: str) -> tuple[
     return np.where(found < best * (1 - ROUNDING), found, best), best  # so that perfect is 1
 
 
-def _counting_pays(rows: Rows, ties: str) -> bool:
+def _counting_pays(rows: ScoredRows, ties: str) -> bool:
     n_rows, sizes = rows.slates.n_rows, rows.slates.sizes
     quick = n_rows >= MANY_ROWS and np.square(sizes).sum() <= MOST_RIVALS * n_rows
     return bool(quick and ties == "average" and rows.scores.min() > -np.inf)
 
 
 def _by_counting(
-    rows: Rows, credit: Floats, discounts: Floats, *, exponential: bool = False
+    rows: ScoredRows, credit: Floats, discounts: Floats, *, exponential: bool = False
 ) -> tuple[Floats, Floats]:
     from ltrlab.metrics.kernels import fill_totals
 

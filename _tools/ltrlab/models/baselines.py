@@ -35,8 +35,8 @@ class FeatureRanker(Ranker):
     """Sorts by one feature, with missing values last.
 
     Args:
-        column: the feature's number. Unless told, `fit` finds the feature and the direction with
-            the best `metric`, which is NDCG@10 unless told.
+        column: the feature's number. By default `fit` finds the feature and the direction with
+            the best `metric`, by default NDCG@10.
 
     Example:
         >>> FeatureRanker().fit([[5, 1], [5, 2]], [1, 0], qid=[7, 7]).predict([[5, 3]]).tolist()

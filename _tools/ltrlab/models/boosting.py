@@ -19,16 +19,17 @@ from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.yetirank import YetiRank
 from ltrlab.metrics.ranking import NDCG_AT_10, Metric
 from ltrlab.models.base import Ranker
-from ltrlab.models.binning import bin_features
+from ltrlab.models.trees.binning import bin_features
 from ltrlab.models.forest import Forest
-from ltrlab.models.leaves import add_leaves, joint_leaves, newton_leaves
+from ltrlab.models.trees.leaves import add_leaves, joint_leaves, newton_leaves
 from ltrlab.models.objective import Objective
-from ltrlab.models.tree import Limits, Tree, TreeGrower
+from ltrlab.models.tree import Tree
+from ltrlab.models.trees.growing import Limits, TreeGrower
 
 Validation = tuple[ArrayLike, ArrayLike, Ids | None]
 MOST_LEAVES = 4096
 AUTO_L2 = 100
-TOLL = 8  # times the gain of a split on noise
+GAIN_PENALTY = 8  # times the gain of a split on noise
 
 
 class Scorer(Protocol):
@@ -39,7 +40,7 @@ class BoostedRanker(Ranker):
     """A sum of regression trees, each fitted to the gradients that the ones before it left.
 
     Args:
-        loss: `YetiRank(decay=0.85)` unless told.
+        loss: default `YetiRank(decay=0.85)`.
         n_trees: how many trees to add, at most.
         n_leaves: the most leaves a tree may have.
         learning_rate: each tree's values are multiplied by it.
@@ -47,12 +48,12 @@ class BoostedRanker(Ranker):
             for `n_leaves`, and one more each time that the rows triple from 10,000.
         min_leaf_size: the least Hessian a leaf may hold, counted in average rows.
         l2: shrinks a leaf as much as this many average rows with no gradient would. "auto" is 100,
-            but only 2 for a leaf whose gain grows by more than a toll that way, as a rare flag's
-            does. The toll is eight times what a split on noise gains, and more where a few rows,
+            but only 2 for a leaf whose gain grows by more than a gain penalty that way, as a rare flag's
+            does. The penalty is eight times what a split on noise gains, and more where a few rows,
             such as rare clicks, hold most of the gradient.
         n_thresholds: how many of a feature's thresholds a split tries, evenly spaced from a random
             start; None for all. "auto" tries all, but only a random one is free: any other must
-            win by the toll, as a sharp cut does and noise seldom can.
+            win by the penalty, as a sharp cut does and noise seldom can.
         max_bins: the most bins a feature is cut into, up to 256.
         split_gain: "newton", or "least_squares" to choose splits as if every Hessian were 1.
         leaves: "newton" for a step each, or "joint" to solve for all together over the pairs.
@@ -128,7 +129,7 @@ class BoostedRanker(Ranker):
             weights: row weights for the loss.
             validation: other slates to score after each tree: `RankingData`, or the three arrays.
             metric: their score, a function of (labels, scores, qid) for which higher is better.
-                NDCG@10 unless told.
+                Default NDCG@10.
             base_model: a fitted model to continue from. Its scores stay part of the predictions.
         """
         loss = self.default_loss if self.loss is None else self.loss
@@ -244,13 +245,13 @@ class BoostedRanker(Ranker):
             triplings = sum(n_rows >= 10_000 * 3**times for times in range(1, 9))
             depth = int(self.n_leaves - 1).bit_length() + triplings
         if self.n_thresholds == "auto":
-            n_free, threshold_toll = 1, float(TOLL)
+            n_free, threshold_penalty = 1, float(GAIN_PENALTY)
         elif self.n_thresholds is None:
-            n_free, threshold_toll = 1, 0.0
+            n_free, threshold_penalty = 1, 0.0
         else:
-            n_free, threshold_toll = min(int(self.n_thresholds), self.max_bins), math.inf
-        l2_toll = TOLL if self.l2 == "auto" else math.inf
-        return Limits(int(self.n_leaves), int(depth), n_free, threshold_toll, l2_toll)
+            n_free, threshold_penalty = min(int(self.n_thresholds), self.max_bins), math.inf
+        light_l2_penalty = GAIN_PENALTY if self.l2 == "auto" else math.inf
+        return Limits(int(self.n_leaves), int(depth), n_free, threshold_penalty, light_l2_penalty)
 
     def _check_options(
         self, loss: Loss, validation: Validation | None, metric: Metric | None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import in_parallel, inner_kernel, kernel
-from ltrlab.models.binning import Codes
+from ltrlab.models.trees.binning import Codes
 from ltrlab.models.tree import Tree
 
 Nodes = NDArray[np.uint32]

@@ -31,7 +31,7 @@ class LinearRanker(Ranker):
     line: it counts as the column's last ordinary value, plus an effect of its own that is learnt.
 
     Args:
-        loss: `RankNet()` unless told.
+        loss: default `RankNet()`.
         l2: the penalty on standardised coefficients, in rows: it holds them at zero as firmly as
             this many average rows would.
         random_state: seeds the shuffle, and the noise of a loss that draws any.

@@ -110,7 +110,7 @@ class NetworkRanker(_Network):
     Stray values, such as 9999 for "unknown", are flagged as in `LinearRanker`.
 
     Args:
-        loss: `RankNet()` unless told.
+        loss: default `RankNet()`.
         n_hidden: the width of the hidden layer.
         n_steps: how many passes over the data.
         learning_rate: Adam's first rate.

@@ -1,6 +1,6 @@
-"""Pickle a ranker of every kind, on simulated data, for `test_old_pickles.py`.
+"""Pickle everything that users can store, on simulated data, for `test_old_pickles.py`.
 
-Run it with a release's `_tools` first on the path: `python make.py 0.1.0.pickle.gz`.
+Run it with a release's `_tools` first on the path: `python make.py 0.2.0.pickle.gz`.
 """
 
 import gzip
@@ -15,6 +15,7 @@ import pandas as pd
 import ltr_demo as ltr
 
 data = ltr.simulate_ranking(12, 6, 3)
+data.features[[5, 40], [0, 2]] = 9999, -9999  # 0.2.0's linear models and networks fence these off
 features, labels, qid = rows = data.features, data.labels, data.qid
 frame = pd.DataFrame(features, columns=["a", "b", "c"])
 confusion = 0.75 * np.eye(5) + 0.05
@@ -30,6 +31,10 @@ losses = {
     "YetiRank with confusion": ltr.YetiRank(confusion=confusion),
     "Softmax": ltr.Softmax(),
     "ListCE": ltr.ListCE(),
+    "Hinge": ltr.Hinge(),
+    "ListMLE": ltr.ListMLE(),
+    "ApproxNDCG": ltr.ApproxNDCG(),
+    "LambdaLoss": ltr.LambdaLoss(),
     "a sum": 2 * (ltr.BCE(max_grade=4) + 0.5 * ltr.RankNet()),
 }
 trees = partial(ltr.BoostedRanker, n_trees=3, n_leaves=4, l2=1)
@@ -66,3 +71,15 @@ scores["factors"] = models["factors"].predict(users, items)
 stored = {name: (pickle.dumps(model), scores[name].tolist()) for name, model in models.items()}
 columns = [column.tolist() for column in (*rows, items)]
 Path(sys.argv[1]).write_bytes(gzip.compress(pickle.dumps((columns, stored)), mtime=0))
+
+maps = {fit.__name__: fit(labels > 0, features[:, 0]) for fit in (ltr.fit_platt, ltr.fit_isotonic)}
+carried = {"columns": {"user": qid.astype(str)}, "weights": 1 + labels, "positions": items}
+tables = {
+    "data": ltr.RankingData(frame, labels, qid, categories={"c": ("x",)}, **carried),
+    "log": ltr.clicks.simulate_log(data, 5, shuffled_share=0.5),
+}
+others = {name: (pickle.dumps(f), f(features[:, 0]).tolist()) for name, f in maps.items()}
+others |= {name: (pickle.dumps(table), vars(table)) for name, table in tables.items()}
+Path(sys.argv[1].replace(".pickle", ".others.pickle")).write_bytes(
+    gzip.compress(pickle.dumps(others), mtime=0)
+)

@@ -4,20 +4,20 @@ import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import inner_kernel, lean_kernel
-from ltrlab.models.counting import Records
+from ltrlab.models.trees.counting import Records
 
 # What a split must obey and pay, in the cells' units.
 RULES = np.dtype([
     ("max_depth", int),
-    ("n_free", int),  # thresholds of each feature that pay no toll
-    ("threshold_toll", float),  # what the others pay
+    ("n_free", int),  # thresholds of each feature that pay no penalty
+    ("threshold_penalty", float),  # what the others pay
     ("l2", float),
-    ("light_l2", float),  # the penalty on a leaf that pays `l2_toll`
-    ("l2_toll", float),
+    ("light_l2", float),  # the penalty on a leaf that pays `light_l2_penalty`
+    ("light_l2_penalty", float),
     ("min_leaf", float),
 ], align=True)  # fmt: skip
 SPLIT = np.dtype([
-    ("merit", float), ("feature", int), ("last_left_bin", int), ("left_total", int)
+    ("score", float), ("feature", int), ("last_left_bin", int), ("left_total", int)
 ], align=True)  # fmt: skip
 
 
@@ -29,10 +29,10 @@ def _unpack(cell: int) -> tuple[float, float]:
 
 
 @inner_kernel
-def leaf_merits(cell: int, l2: float, light_l2: float, l2_toll: float) -> tuple[float, float]:
+def leaf_scores(cell: int, l2: float, light_l2: float, light_l2_penalty: float) -> tuple[float, float]:
     """Λ² / (W + l2), twice what a Newton step takes off the loss, under each of the penalties."""
     square, hessian = _unpack(cell)
-    return square / (hessian + l2), square / (hessian + light_l2) - l2_toll
+    return square / (hessian + l2), square / (hessian + light_l2) - light_l2_penalty
 
 
 @inner_kernel
@@ -49,11 +49,11 @@ def _accumulate(offsets: Ints, usual: Ints, total: int, sums: Ints) -> None:
 
 
 @inner_kernel
-def _split_merit(
-    left: int, total: int, l2: float, light_l2: float, l2_toll: float, min_leaf: float
+def _split_score(
+    left: int, total: int, l2: float, light_l2: float, light_l2_penalty: float, min_leaf: float
 ) -> float:
-    a, b = leaf_merits(left, l2, light_l2, l2_toll)
-    c, d = leaf_merits(total - left, l2, light_l2, l2_toll)
+    a, b = leaf_scores(left, l2, light_l2, light_l2_penalty)
+    c, d = leaf_scores(total - left, l2, light_l2, light_l2_penalty)
     allowed = (_unpack(left)[1] >= min_leaf) & (_unpack(total - left)[1] >= min_leaf)
     return (a if a > b else b) + (c if c > d else d) if allowed else 0.0
 
@@ -68,9 +68,9 @@ def _random_below(limit: int, seed: int, feature: int) -> np.int64:
 
 
 @inner_kernel
-def _may_reach(merit: float, sums: Ints, bins: range, total: int, light_l2: float) -> bool:
-    """Whether any of the splits could have this merit, by a bound that needs no division."""
-    bar, n_reaching = merit * (1 - 1e-9), 0
+def _may_reach(score: float, sums: Ints, bins: range, total: int, light_l2: float) -> bool:
+    """Whether any of the splits could have this score, by a bound that needs no division."""
+    bar, n_reaching = score * (1 - 1e-9), 0
     for at in bins:
         square, hessian = _unpack(sums[at])
         other_square, other_hessian = _unpack(total - sums[at])
@@ -81,12 +81,12 @@ def _may_reach(merit: float, sums: Ints, bins: range, total: int, light_l2: floa
 
 @inner_kernel
 def _best_split(
-    sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: np.void, merits: Floats,
+    sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: np.void, scores: Floats,
     split: np.void,
 ) -> None:  # fmt: skip
     """The best in a run of features. Of equals the first wins, however the runs are cut."""
-    total, toll, min_leaf = node["total"], rules["threshold_toll"], rules["min_leaf"]
-    l2, light_l2, l2_toll = rules["l2"], rules["light_l2"], rules["l2_toll"]
+    total, penalty, min_leaf = node["total"], rules["threshold_penalty"], rules["min_leaf"]
+    l2, light_l2, light_l2_penalty = rules["l2"], rules["light_l2"], rules["light_l2_penalty"]
     best, best_feature, best_at = 0.0, 0, offsets[0]
     # The free thresholds come first, as they set a bar that spares most of the other work.
     for feature in range(len(offsets) - 1):
@@ -94,28 +94,28 @@ def _best_split(
         spacing = -((start - stop) // rules["n_free"]) or 1
         at = start + _random_below(spacing, node["seed"], first_feature + feature)
         while at < stop:
-            merit = _split_merit(sums[at], total, l2, light_l2, l2_toll, min_leaf)
-            if merit > best:
-                best, best_feature, best_at = merit, feature, at
+            score = _split_score(sums[at], total, l2, light_l2, light_l2_penalty, min_leaf)
+            if score > best:
+                best, best_feature, best_at = score, feature, at
             at += spacing
-    for feature in range((len(offsets) - 1) * (toll < np.inf)):
+    for feature in range((len(offsets) - 1) * (penalty < np.inf)):
         start, stop = offsets[feature], offsets[feature + 1] - 1
         bins = range(np.uint64(start), np.uint64(stop))
-        if _may_reach(best + toll, sums, bins, total, light_l2):
+        if _may_reach(best + penalty, sums, bins, total, light_l2):
             for at in bins:  # in a loop of its own, which is vectorised
-                merits[at] = _split_merit(sums[at], total, l2, light_l2, l2_toll, min_leaf) - toll
+                scores[at] = _split_score(sums[at], total, l2, light_l2, light_l2_penalty, min_leaf) - penalty
             for rival in range(start, stop):
-                merit = merits[np.uint64(rival)]
-                if merit >= best and (merit > best or rival < best_at):
-                    best, best_feature, best_at = merit, feature, rival
-    split["merit"], split["feature"] = best, first_feature + best_feature
+                score = scores[np.uint64(rival)]
+                if score >= best and (score > best or rival < best_at):
+                    best, best_feature, best_at = score, feature, rival
+    split["score"], split["feature"] = best, first_feature + best_feature
     split["last_left_bin"], split["left_total"] = best_at - offsets[best_feature], sums[best_at]
 
 
 @lean_kernel
 def search(
     first: int, stop: int, opened: Ints, nodes: Records, all_rules: Records, parts: Ints,
-    offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, merits: Floats, found: Records,
+    offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, scores: Floats, found: Records,
 ) -> None:  # fmt: skip
     """The best split, in each part of the features, of each child of the opened nodes.
 
@@ -143,4 +143,4 @@ def search(
                     remains[at] -= sums[at]
             for n in range(parent["left"], parent["left"] + (2 if opened[place] else 1)):
                 sums = histograms[nodes[n]["histogram"]]
-                _best_split(sums, own, low, nodes[n], rules, merits, found[part, n])
+                _best_split(sums, own, low, nodes[n], rules, scores, found[part, n])

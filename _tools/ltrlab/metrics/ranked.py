@@ -11,7 +11,7 @@ import numpy as np
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.options import check_choice, check_count
 from ltrlab.core.slates import Slates, tables
-from ltrlab.metrics.rows import Rows
+from ltrlab.metrics.rows import ScoredRows
 from ltrlab.metrics.tied_cascade import stops_in_ties
 
 TIES = ("average", "first", "last", "worst")
@@ -27,15 +27,15 @@ def top_ranks(slates: Slates, k: int | None) -> Ints:
     return np.arange(1, min(k or longest, longest) + 1)
 
 
-def places(rows: Rows, depth: int, ties: str) -> "Places":
+def ranked(rows: ScoredRows, depth: int, ties: str) -> "Ranked":
     """The rows ranked down to `depth` or further. A report's metrics share one sort."""
     check_choice("ties", ties, TIES)
     if ties not in rows.ranked or rows.ranked[ties].depth < depth:
-        rows.ranked[ties] = Places(rows, depth, ties)
+        rows.ranked[ties] = Ranked(rows, depth, ties)
     return rows.ranked[ties]
 
 
-class Places:
+class Ranked:
     """The top `depth` places of each slate or more, with every row that ties with them.
 
     Unless `every_row`, most rows with the label 0 are then dropped, as they earn nothing.
@@ -47,7 +47,7 @@ class Places:
         ranks: each place's rank; `UNRANKED` for a row that was not retrieved.
     """
 
-    def __init__(self, rows: Rows, depth: int, ties: str, *, every_row: bool = False) -> None:
+    def __init__(self, rows: ScoredRows, depth: int, ties: str, *, every_row: bool = False) -> None:
         check_choice("ties", ties, TIES)
         slates, order = _contenders(rows, depth)
         scores, firsts = rows.scores[order], slates.starts[:-1]
@@ -124,7 +124,7 @@ class Places:
         return running - np.repeat(running[self._first_blocks], counts)
 
 
-def _contenders(rows: Rows, depth: int) -> tuple[Slates, Ints]:
+def _contenders(rows: ScoredRows, depth: int) -> tuple[Slates, Ints]:
     """The rows that might reach the top `depth`, and where each slate lies among them."""
     slates = rows.slates
     deep = slates.sizes > DEEP * depth

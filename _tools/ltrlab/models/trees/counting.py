@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import inner_kernel, lean_kernel
-from ltrlab.models.binning import Codes, Words
+from ltrlab.models.trees.binning import Codes, Words
 
-Rows = NDArray[np.uint32]
+RowNumbers = NDArray[np.uint32]
 Records = NDArray[np.void]
 
 BATCH = 128  # rows fetched from memory at once
@@ -32,7 +32,7 @@ NODE = np.dtype([
 
 @inner_kernel
 def _count(
-    block_starts: Ints, words: Words, row_starts: Words, rows: Rows, cells: Ints, counts: Ints
+    block_starts: Ints, words: Words, row_starts: Words, rows: RowNumbers, cells: Ints, counts: Ints
 ) -> None:
     """Add each row's cell to the bins that it lists.
 
@@ -64,12 +64,12 @@ def _count(
 @lean_kernel
 def count_root(
     first: int, stop: int, gradient: Floats, hessian: Floats, per_g: float, per_h: float,
-    l2: float, alone: Floats, totals: Ints, spans: Words, rows: Rows, cells: Ints,
+    l2: float, alone: Floats, totals: Ints, spans: Words, rows: RowNumbers, cells: Ints,
     block_starts: Ints, words: Words, row_starts: Words, counts: Ints,
 ) -> None:  # fmt: skip
     """Fill and count the cells. A shard's `totals` are their sum, and the squared gradients'.
 
-    `alone` is each row's merit as a leaf of its own under `l2`, times its squared gradient.
+    `alone` is each row's score as a leaf of its own under `l2`, times its squared gradient.
     """
     for shard in range(first, stop):
         start, end = spans[shard, ROOT, 0], spans[shard, ROOT, 1]
@@ -87,7 +87,7 @@ def count_root(
 @lean_kernel
 def count_children(
     first: int, stop: int, opened: Ints, nodes: Records, max_depth: int, columns: Codes,
-    spare: Rows, spans: Words, rows: Rows, cells: Ints, block_starts: Ints, words: Words,
+    spare: RowNumbers, spans: Words, rows: RowNumbers, cells: Ints, block_starts: Ints, words: Words,
     row_starts: Words, counts: Ints,
 ) -> None:  # fmt: skip
     """Divide each opened node's rows, keeping their order, and count one of its children."""
@@ -115,7 +115,7 @@ def count_children(
 
 @lean_kernel
 def mark_leaves(
-    first: int, stop: int, kept: Ints, left: Ints, spans: Words, rows: Rows, leaf: Ints
+    first: int, stop: int, kept: Ints, left: Ints, spans: Words, rows: RowNumbers, leaf: Ints
 ) -> None:
     for shard in range(first, stop):
         for n in range(len(kept)):

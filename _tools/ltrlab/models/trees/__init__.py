@@ -1,0 +1,1 @@
+"""The engine that grows one tree: bins, histograms, splits and leaves."""
