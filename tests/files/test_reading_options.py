@@ -66,9 +66,9 @@ def test_only_the_commonest_values_get_a_flag(write, monkeypatch):
     assert "on 2 of 6 rows" in data.notes[0]
 
 
-def test_places_are_noted_until_the_best_end_is_given(write):
-    assert "look like finishing places" in read_ranking(write(RACES)).notes[0]
-    assert read_ranking(write(RACES), best="highest").notes == ()
+def test_places_become_grades_only_when_the_best_end_is_given(write):
+    as_written = read_ranking(write(RACES))
+    assert (as_written.labels[:5].tolist(), as_written.notes) == ([2, 1, 2, 4, 5], ())
     train = read_ranking(write(RACES), best="lowest")
     test = read_ranking(write(RACES), like=train)
     scored = read_scores(write(RACES), score="x", best="lowest")
@@ -111,6 +111,20 @@ def test_several_columns_of_scores(write):
         "new": [2, 1],
     }
     assert (found.column("position").tolist(), found.column("user").tolist()) == ([1, 2], ["u"] * 2)
+
+
+def test_all_columns_are_those_that_hold_only_numbers(write):
+    header = "qid,label,score,rank,paid,item_id,title,price,none,x,X\n"
+    path = write(header + "a,1,2,1,,7,red,3,,1,1\na,0,1,2,9.5,8,blue,$4,,1,1\n")
+    found = read_scores(path, all_columns=True)
+    np.testing.assert_equal(found.columns, {"rank": [1, 2], "paid": [np.nan, 9.5]})
+    assert (found.notes, read_scores(path).columns) == ((), {})
+
+
+def test_all_columns_of_a_letor_file_are_its_features(write):
+    path = write("1 qid:a 1:7 2:oops 3:NULL\n0 qid:a 2:1 3:4\n", scores="1\n2\n")
+    found = read_scores(path, predictions=path.with_suffix(".scores"), all_columns=True)
+    np.testing.assert_equal(found.columns, {"1": [7, 0], "3": [np.nan, 4]})
 
 
 @pytest.mark.parametrize("text", [LETOR, "qid,label\na,1\na,0\n"])

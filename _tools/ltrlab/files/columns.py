@@ -59,7 +59,9 @@ def read_table(table: Table, wanted: Wanted) -> Contents:
         labels = of_role["label"].finite("a label", signed=False)
     qid = ids_from_sizes(table.path, sizes, n_rows) if sizes else _slate_ids(of_role["qid"])
     table.notes += [f"took the slates' sizes from {sizes.name}"] if sizes else []
-    kept = _numeric(table, columns, censuses, carried, choose=wanted.features is None)
+    kept = [at for at, census in enumerate(censuses) if census.n_numbers and not census.n_words]
+    if wanted.strict:
+        kept = _numeric(table, columns, censuses, carried, choose=wanted.features is None)
     names = wanted.features or [table.header[columns[at]] for at in kept]
     scores = {table.header[c]: cells[c].finite("a score") for c in roles if roles[c] == "score"}
     return Contents(
@@ -82,7 +84,7 @@ def _role_columns(table: Table, wanted: Wanted) -> dict[int, str]:
     roles: dict[int, str] = {}
     for role, name in ((role, name) for role, name in named if name):
         remedy = f"put it in the header, or name another with the {role} option"
-        if role == "label" and wanted.features != ():
+        if role == "label" and wanted.strict:
             remedy += " (to score rows with none, use read_ranking with label=False)"
         column = table.column(name, remedy)
         if roles.get(column) == role:
@@ -107,6 +109,7 @@ def _feature_columns(table: Table, taken: set[int], wanted: Wanted) -> list[int]
     others = sorted(set(range(len(table.header))) - taken - ignored)
     if wanted.features is None:
         names = [table.header[column] for column in others]
+        names = [name for name in names if wanted.strict or len(table.columns_named(name)) == 1]
         columns = [table.column(name) for name in names if not _ID_COLUMN.fullmatch(name)]
         reason = "that look like ids or row numbers (rename one to use it)"
     else:
@@ -118,7 +121,7 @@ def _feature_columns(table: Table, taken: set[int], wanted: Wanted) -> list[int]
             "a column is the qid, the label, a feature or ignored"
         )
     left_out = sorted(set(others) - set(columns) - {table.column(n) for n in wanted.carried})
-    if left_out and (wanted.features is None or wanted.like):
+    if left_out and wanted.strict:
         names = [table.header[column] or f"unnamed column {column + 1}" for column in left_out]
         table.notes.append(f"left out columns {reason}: {listed(names)}")
     return columns

@@ -12,7 +12,10 @@ from ltrlab.core.dataset import RankingData
 
 @dataclass(frozen=True)
 class Wanted:
-    """Columns by their use. With `features` None, the file decides which are features."""
+    """Columns by their use. With `features` None, the file decides which are features.
+
+    Unless `strict`, a column that cannot be a feature is left out with no error and no note.
+    """
 
     qid: str | None
     label: str | None
@@ -22,6 +25,7 @@ class Wanted:
     like: RankingData | None = None
     scores: Sequence[str] = ()
     doc: str | None = None
+    strict: bool = True
 
 
 @dataclass(frozen=True)

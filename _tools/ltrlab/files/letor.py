@@ -46,11 +46,12 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
     carried, chosen = _indices(path, wanted.carried), _indices(path, wanted.features or ())
     is_read = np.full(MAX_FEATURES + 1, wanted.features is None)
     is_read[_indices(path, wanted.ignored if wanted.features is None else ())] = False
-    is_read[carried + chosen] = True
+    is_checked = is_read & wanted.strict
+    is_read[carried + chosen] = is_checked[carried + chosen] = True
     n_lines, n_rows, counts = measure(path)[0], 0, np.zeros(MAX_FEATURES + 1, np.int64)
     matrix = allocate_features(path, n_lines, max(carried + chosen, default=-1) + 1)
     columns = []
-    for block in filter(None, parsed_blocks(path, partial(_parse, path, is_read))):
+    for block in filter(None, parsed_blocks(path, partial(_parse, path, is_read, is_checked))):
         matrix = _widened(path, matrix, n_rows, block.indices.max(initial=-1) + 1)
         matrix[n_rows:].reshape(-1)[block.rows * matrix.shape[1] + block.indices] = block.values
         counts[: len(block.counts)] += block.counts
@@ -68,6 +69,9 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
             problem = f"there is no feature {listed(unknown)} to ignore or to carry"
             raise ValueError(f"{path}: {problem}; give indices from {own.start} to {own.stop - 1}")
         chosen = [index for index in own if str(index) not in wanted.ignored]
+        if not wanted.strict:
+            has_words = np.fmax.reduce(matrix[:n_rows]) == NOT_A_NUMBER
+            chosen = [index for index in chosen if not has_words[index]]
     elif chosen:
         notes += _differences(path, wanted, chosen, own, counts / n_rows, n_rows)
     held = {str(index): matrix[:n_rows, index].copy() for index in carried}
@@ -96,7 +100,13 @@ class _Block(NamedTuple):
     counts: Ints
 
 
-def _parse(path: Path, is_read: NDArray[np.bool_], first_line: int, text: str) -> _Block | None:
+def _parse(
+    path: Path,
+    is_read: NDArray[np.bool_],
+    is_checked: NDArray[np.bool_],
+    first_line: int,
+    text: str,
+) -> _Block | None:
     parts = [
         (label, qid, rest.partition("#")[0].strip()) for label, qid, rest in _ROW.findall(text)
     ]
@@ -126,7 +136,7 @@ def _parse(path: Path, is_read: NDArray[np.bool_], first_line: int, text: str) -
         repeated[np.unique(places, return_index=True)[1]] = False
         refuse(repeated, "repeats a feature index of this line; give each feature once")
     values, read = parse_numbers(cells), is_read[indices]
-    for at in np.flatnonzero(read & (values == NOT_A_NUMBER))[:1]:
+    for at in np.flatnonzero(is_checked[indices] & (values == NOT_A_NUMBER))[:1]:
         problem = f"feature {indices[at]} is {quoted(cells[at].as_py())}"
         raise line_error(path, lines[rows[at]], f"{problem}; write a finite number, or NULL")
     counts, kept = np.bincount(indices), slice(None) if read.all() else read

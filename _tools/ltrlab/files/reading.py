@@ -10,7 +10,6 @@ import numpy as np
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import Best, RankingData, ScoredData, flag_names, names_like
-from ltrlab.core.places import PLACES_NOTE
 from ltrlab.files.beside import read_beside, read_predictions
 from ltrlab.files.categories import MAX_CATEGORIES, code_values
 from ltrlab.files.columns import read_table
@@ -66,7 +65,7 @@ def read_ranking(
         categories: text or coded columns to make features of; by default none. Each of a column's
             255 commonest values becomes a 0/1 feature, named as "brand=acme".
         best: which end of the labels is good. "lowest" turns places 1 to 4 into grades 4 to 1, and
-            later places into 0. By default the highest is, with a note if they look like places.
+            later places into 0. By default the highest is.
 
     Returns:
         The rows in the file's order. Ids are strings, so "007" and "7" are different slates.
@@ -125,6 +124,7 @@ def read_scores(
     doc: str | Literal[False] | None = None,
     predictions: File | Iterable[File] = (),
     columns: Names = (),
+    all_columns: bool = False,
     best: Best | None = None,
 ) -> ScoredData:
     """Read labels, scores and ids, from a file in any form that `read_ranking` takes.
@@ -139,6 +139,8 @@ def read_scores(
         predictions: a file of one score a line, as LightGBM or RankLib writes it, or several;
             by default none. A LETOR file needs one.
         columns: other columns to carry for `.column(name)`; by default only "position", if any.
+        all_columns: whether to carry every column that `read_ranking` would take as a feature;
+            by default no. One that holds anything but numbers and missing values is left out.
         best: which end of the labels is good, as in `read_ranking`.
 
     Returns:
@@ -161,6 +163,7 @@ def read_scores(
     given = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
     files = [Path(file).expanduser() for file in given]
     scores = _names(score or ([] if files else "score"))
+    wanted = Wanted(qid, label or "label", carried, None if all_columns else (), strict=False)
     if not is_letor(path):
         roles = [qid or "qid", label or "label", *scores]
         table = open_table(path, roles)
@@ -168,11 +171,10 @@ def read_scores(
             free = (name for name in DOC_COLUMNS if not names_like(name, roles))
             doc = next((name for name in free if table.columns_named(name)), None)
         carried += ["position"] * (len(table.columns_named("position")) == 1)
-        wanted = Wanted(qid, label or "label", carried, (), scores=scores, doc=doc or None)
-        found = read_table(table, wanted)
+        found = read_table(table, replace(wanted, carried=carried, scores=scores, doc=doc or None))
     elif files:
         _refuse_column_options(path, qid=qid, label=label, score=score, doc=doc)
-        found = read_letor(path, Wanted(None, "label", carried, ()))
+        found = read_letor(path, wanted)
     else:
         raise ValueError(
             f"{path}: expected a table with the columns qid, label and score; a LETOR file has no "
@@ -182,9 +184,10 @@ def read_scores(
     if twice := sorted(runs.keys() & found.scores.keys()):
         raise ValueError(f"{path}: a column and a file are both named {listed(twice)}; rename one")
     beside = read_beside(path, found.qid, found.notes)
+    others = {name: held for name, held in zip(found.names, found.features.T) if name not in runs}
     data = ScoredData(
         found.labels, found.scores | runs, found.qid, found.doc, tuple(found.notes),
-        columns=found.columns, **beside,
+        columns=others | found.columns, **beside,
     )  # fmt: skip
     return _graded(path, data, best)
 
@@ -203,7 +206,7 @@ def _refuse_column_options(path: Path, **options: object) -> None:
 
 def _graded(path: Path, data: Rows, best: Best | None) -> Rows:
     if best is None:
-        return replace(data, notes=(*data.notes, PLACES_NOTE)) if data.may_be_places else data
+        return data
     try:
         data = data.with_best(best)
     except ValueError as error:
