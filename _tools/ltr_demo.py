@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ltrlab import textbook
+    from ltrlab.chapter import clicks, project
     from ltrlab.chapter import draw as draw
     from ltrlab.chapter import show as show
     from ltrlab.chapter import worked as worked
@@ -20,17 +21,11 @@ if TYPE_CHECKING:
     from ltrlab.datasets.movielens import load_movielens, movielens_ratings
     from ltrlab.datasets.mq2008 import load_mq2008
     from ltrlab.datasets.synthetic import simulate_ranking
-    from ltrlab.experiments import clicks, project
-    from ltrlab.experiments.comparison import Comparison, compare
-    from ltrlab.experiments.contestants import every_loss, standard_rankers
-    from ltrlab.experiments.evaluation import Evaluation, evaluate
-    from ltrlab.experiments.intervals import Interval, mean_interval, mean_intervals
-    from ltrlab.experiments.splits import slate_folds, split_by_slate
-    from ltrlab.experiments.summary import describe
     from ltrlab.files.reading import read_ranking, read_scores
     from ltrlab.files.trec import read_trec
     from ltrlab.losses.approx_ndcg import ApproxNDCG
     from ltrlab.losses.base import Loss
+    from ltrlab.losses.checking import check_gradients
     from ltrlab.losses.confusion import confidence, invert_confusion
     from ltrlab.losses.hinge import Hinge
     from ltrlab.losses.lambdaloss import LambdaLoss
@@ -61,19 +56,25 @@ if TYPE_CHECKING:
     from ltrlab.models.factorization import BPRFactorization
     from ltrlab.models.linear import LinearRanker
     from ltrlab.models.network import MultiHeadRanker, NetworkRanker
+    from ltrlab.stats.intervals import Interval, mean_interval, mean_intervals
+    from ltrlab.verdict.comparison import Comparison, compare
+    from ltrlab.verdict.contestants import every_loss, standard_rankers
+    from ltrlab.verdict.evaluation import Evaluation, evaluate
+    from ltrlab.verdict.splits import slate_folds, split_by_slate
+    from ltrlab.verdict.summary import describe
 
 __all__ = [
     "BCE", "BPR", "ApproxNDCG", "BPRFactorization", "BoostedRanker", "Comparison", "Evaluation",
-    "FeatureRanker",
-    "Hinge", "Interval", "LambdaLoss", "LambdaRank", "LinearRanker", "ListCE", "ListMLE", "Loss",
-    "MultiHeadRanker", "NetworkRanker", "PairLoss", "RandomRanker", "RankNet", "RankingData",
-    "Softmax", "SquaredError", "YetiRank", "auc", "average_precision", "calibration_error", "check",
-    "clicks", "compare", "confidence", "dcg", "describe", "discount", "err", "evaluate",
-    "every_loss", "fit_isotonic", "fit_platt", "invert_confusion", "load_cracker", "load_movielens",
-    "load_mq2008", "log_loss", "mean_interval", "mean_intervals", "movielens_ratings", "mrr",
-    "ndcg", "pfound", "precision", "project", "read_ranking", "read_scores", "read_trec", "recall",
-    "reliability", "simulate_ranking", "slate_folds", "split_by_slate", "standard_rankers",
-    "textbook", "torch_loss", "undo_downsampling",
+    "FeatureRanker", "Hinge", "Interval", "LambdaLoss", "LambdaRank", "LinearRanker", "ListCE",
+    "ListMLE", "Loss", "MultiHeadRanker", "NetworkRanker", "PairLoss", "RandomRanker", "RankNet",
+    "RankingData", "Softmax", "SquaredError", "YetiRank", "auc", "average_precision",
+    "calibration_error", "check", "check_gradients", "clicks", "compare", "confidence", "dcg",
+    "describe", "discount", "err", "evaluate", "every_loss", "fit_isotonic", "fit_platt",
+    "invert_confusion", "load_cracker", "load_movielens", "load_mq2008", "log_loss",
+    "mean_interval", "mean_intervals", "movielens_ratings", "mrr", "ndcg", "pfound", "precision",
+    "project", "read_ranking", "read_scores", "read_trec", "recall", "reliability",
+    "simulate_ranking", "slate_folds", "split_by_slate", "standard_rankers", "textbook",
+    "torch_loss", "undo_downsampling",
 ]  # fmt: skip
 
 

@@ -12,7 +12,7 @@ import ltr_demo as ltr
 from benchmarks import trec, workloads
 from benchmarks.measuring import MEGABYTE, Cost, duration, heading, line, timed
 from benchmarks.workloads import CATBOOST_LOSS, LIGHTGBM_LOSS
-from ltrlab.experiments import clicks
+from ltrlab.chapter import clicks
 
 N_ROWS = 50_000
 LOSSES = ltr.LambdaRank, ltr.LambdaLoss, ltr.Hinge, ltr.ListMLE, ltr.ApproxNDCG

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ltr_demo as ltr
 from ltr_demo import clicks, textbook
-from ltrlab.experiments.clicks import impressions
+from ltrlab.chapter.clicks import impressions
 
 films = cache(ltr.load_movielens)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ltr_demo as ltr
-from ltrlab.experiments.leaks import leaking_features
+from ltrlab.verdict.leaks import leaking_features
 
 RNG = np.random.default_rng(0)
 QID = np.arange(3000) // 10

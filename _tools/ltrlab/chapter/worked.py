@@ -12,8 +12,8 @@ from ltrlab.core.arrays import Floats
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.slates import group
 from ltrlab.losses.base import Loss
-from ltrlab.metrics.report import evaluate
 from ltrlab.textbook import discount, ndcg, sigmoid, softmax
+from ltrlab.verdict.evaluation import evaluate
 
 LIBRARIES = ("lightgbm", "xgboost", "catboost", "sklearn", "trec_eval")
 

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ltrlab.core.words import printable
+
 OVERVIEW = """\
 examples:
   ltr-demo                       print the book's worked tables
@@ -18,7 +20,7 @@ examples:
 COMPARE_EXAMPLES = """\
 examples:
   ltr-demo compare                            the book's MovieLens task
-  ltr-demo compare train.txt --test test.txt
+  ltr-demo compare train.txt --test test.txt --save model.txt
   ltr-demo compare sales.csv --baseline production_score --time day --plot gaps.png
   ltr-demo compare log.csv --qid request --label clicked --position position \\
       --baseline production_score
@@ -28,7 +30,8 @@ examples:
   ltr-demo evaluate scored.csv -k 5 --like lightgbm
   ltr-demo evaluate scored.csv --score old --score new
   ltr-demo evaluate test.txt predictions.txt --like letor
-  ltr-demo evaluate --qrels qrels.txt bm25.run reranked.run
+  ltr-demo evaluate --qrels qrels.txt bm25.run reranked.run --metric MAP
+  ltr-demo evaluate --qrels bought.csv top10.csv --qid user --doc item
 """
 LIBRARIES = ("lightgbm", "xgboost", "catboost", "sklearn", "trec_eval", "letor")
 GAINS = ("exponential", "linear")
@@ -64,18 +67,22 @@ def parser() -> Parser:
     add("--scorer", choices=("trees", "linear"), default="trees", help="default: trees")
     add("--seed", type=int, default=0, help="seeds the split and the rankers (default: 0)")
     add("--plot", type=Path, metavar="FILE", help="draw the gaps in a new .png, .svg or .pdf")
+    add("--save", type=Path, metavar="FILE", help="write the leader as a new LightGBM model")
 
     about = "Score rankings by every metric that applies, and compare them."
     add = command("evaluate", about, EVALUATE_EXAMPLES).add_argument
-    files = "a table of scored rows; or labelled rows, then files of one score a line; or TREC runs"
+    files = "a table of scored rows; or labelled rows, then files of one score a line; or runs"
     add("files", nargs="+", type=Path, metavar="FILE", help=files)
     add("--predictions", type=Path, metavar="FILE", help="one score a line, as a second FILE is")
     scores = "the scores (default: score); repeat it to compare columns"
     add("--score", action="append", default=[], metavar="COLUMN", help=scores)
-    add("--qrels", type=Path, metavar="FILE", help="TREC judgements, by which to score the runs")
+    add("--qrels", type=Path, metavar="FILE", help="judgements, joined to the runs by id")
+    add("--all-queries", action="store_true", help="count judged queries that no run answers")
+    add("--metric", metavar="MAP", help="what is compared, such as MAP or P@5 (default: NDCG)")
+    add("--per-query", type=Path, metavar="FILE", help="write each slate's values as a new CSV")
     relevant = "the lowest label that binary metrics count (default: any above 0)"
     add("--relevant-from", type=float, metavar="N", help=relevant)
-    add("--doc", metavar="COLUMN", help="document ids, by which trec_eval breaks ties")
+    add("--doc", metavar="COLUMN", help="document ids: to join runs, or for trec_eval's ties")
     like = "give that library's numbers (default: ours; trec_eval with --qrels)"
     add("--like", type=library_name, choices=LIBRARIES, help=like)
     return top
@@ -87,7 +94,8 @@ def add_shared_options(command: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="a table's labels (default: label)")
     add("--best", choices=("lowest", "highest"), help="the good end, if the labels are places")
     add("--ignore", **COLUMNS, help="columns to leave out")
-    add("--keep", **COLUMNS, help="ordinary columns, though they look like a leak or a position")
+    add("--keep", **COLUMNS, help="columns that are what they seem, though the audit asks")
+    add("--lowest-first", **COLUMNS, help="scores whose low end is the top, such as ranks")
     add("--baseline", metavar="COLUMN", help="the scores to beat, such as production's")
     add("-k", "--k", type=int, default=10, help="the cut-off (default: 10)")
     add("--gain", choices=GAINS, help="NDCG's gain: 2^y - 1 (the default) or y")
@@ -96,15 +104,15 @@ def add_shared_options(command: argparse.ArgumentParser) -> None:
     position = "where each row was shown (default: position, if the labels are 0 or 1)"
     add("--position", metavar="COLUMN", help=position)
     add("--shuffled", metavar="COLUMN", help="1 on requests that were shown in random order")
-    known = "the chance that each rank is examined (default: estimated)"
+    known = "the chance of a look at each position; or fit, to trust the estimated curve"
     add("--examination", type=curve, metavar="1,0.6,...", help=known)
 
 
-def curve(typed: str) -> list[float]:
+def curve(typed: str) -> list[float] | str:
     try:
-        return [float(chance) for chance in typed.split(",")]
+        return typed if typed == "fit" else [float(chance) for chance in typed.split(",")]
     except ValueError:
-        raise argparse.ArgumentTypeError("give numbers between commas, as in 1,0.6,0.4") from None
+        raise argparse.ArgumentTypeError("give fit, or numbers between commas: 1,0.6") from None
 
 
 def library_name(typed: str) -> str:
@@ -120,7 +128,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             run(options)
         sys.stdout.flush()  # or a closed pipe would be met only as Python exits
         for message in dict.fromkeys(str(warning.message) for warning in raised):
-            print("ltr-demo: warning:", message, file=sys.stderr)
+            print("ltr-demo: warning:", printable(message), file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -151,5 +159,5 @@ def run(options: argparse.Namespace) -> None:
 
 
 def fail(message: str) -> int:
-    print("ltr-demo:", *message.splitlines(), file=sys.stderr)
+    print("ltr-demo:", *map(printable, message.splitlines()), file=sys.stderr)
     return 1

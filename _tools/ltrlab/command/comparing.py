@@ -5,25 +5,18 @@ import warnings
 from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryFile
 from textwrap import indent
 
-from ltrlab.command.output import (
-    print_notes,
-    print_standings,
-    require_a_relevant_row,
-    say,
-    standings_as_json,
-)
+from ltrlab.command import output
 from ltrlab.core.dataset import RankingData, names_like
 from ltrlab.core.options import check_count
-from ltrlab.experiments.comparison import Comparison, compare
-from ltrlab.experiments.contestants import standard_rankers
-from ltrlab.experiments.summary import LeakageWarning, describe
+from ltrlab.core.words import in_ranges, printable
 from ltrlab.files.reading import read_ranking
-
-ROLES = ("baseline", "position", "shuffled", "split_by", "time")
+from ltrlab.models.lightgbm_text import lightgbm_names
+from ltrlab.verdict.comparison import Comparison, NotShownWarning, compare
+from ltrlab.verdict.contestants import standard_rankers
+from ltrlab.verdict.roles import COLUMN_ROLES
+from ltrlab.verdict.summary import LeakageWarning, describe
 
 
 def print_comparison(options: Namespace) -> None:
@@ -32,27 +25,39 @@ def print_comparison(options: Namespace) -> None:
     read = {str(options.file or "MovieLens"): describe(data)}
     if test is not None:
         read[f"{options.test} (test)"] = describe(test, train=data)
-    top, gain = float(data.labels.max()), options.gain or "exponential"
+    if options.save:
+        lightgbm_names(data.feature_names)
+    top = float(data.labels.max()) or 1
     if not options.json:
         for name, summary in read.items():
-            print(name, indent(str(summary), "  "), sep="\n")
+            print(printable(name), indent(str(summary), "  "), sep="\n")
         print(f"BCE learns label / {top:g}, which lies in [0, 1].\n", flush=True)
 
-    warnings.simplefilter("ignore", LeakageWarning)  # the summary has said so
-    result = compare(
-        standard_rankers(top, options.scorer, gain=gain, random_state=options.seed), data, test,
-        k=options.k, gain=gain, n_folds=options.folds, keep=options.keep,
-        examination=options.examination, random_state=options.seed,
-        **{role: getattr(options, role) for role in ROLES},
-    )  # fmt: skip
+    on_clicks = options.position or data.positions is not None
+    gain = options.gain or ("linear" if on_clicks else "exponential")
+    with warnings.catch_warnings(action="ignore", category=LeakageWarning):  # the summary says so
+        result = compare(
+            standard_rankers(top, options.scorer, gain=gain, random_state=options.seed), data, test,
+            k=options.k, gain=options.gain, n_folds=options.folds, keep=options.keep,
+            lowest_first=options.lowest_first, examination=options.examination,
+            random_state=options.seed, **{role: getattr(options, role) for role in COLUMN_ROLES},
+        )  # fmt: skip
     table = result.table().assign(**{"fit seconds": result.seconds})
     if options.plot:
-        _write_plot(options.plot, result)
+        output.write_new_file(options.plot, _plot(result, options.plot.suffix[1:].lower()))
+    if options.save:
+        with warnings.catch_warnings(action="ignore", category=NotShownWarning):  # said below
+            output.write_new_file(options.save, result.refit().to_lightgbm().encode())
     if not options.json:
         _print_method(result, options.scorer)
-        print_standings(result, table)
+        output.print_standings(result, table)
+        if options.save:
+            saved = (
+                f"Saved {result.leader}, fitted to all of {next(iter(read))}, in {options.save}."
+            )
+            output.say(f"{saved} {result.standing(result.leader)}", indent="")
         return
-    on_clicks = {} if result.examination is None else {"gain": "linear", "empty": "zero"}
+    conventions = result.reports[result.baseline].conventions[result.measure]
     found = {
         **dict(zip(("data", "test"), map(asdict, read.values()))),
         "bce_divides_labels_by": top,
@@ -60,23 +65,24 @@ def print_comparison(options: Namespace) -> None:
         "notes": result.notes,
         "protocol": result.protocol,
         "scorer": options.scorer,
-        "conventions": {"k": options.k, "gain": gain, "ties": "average", "empty": "skip"}
-        | on_clicks,
+        "conventions": conventions,
         "best_features": result.best_features,
-        **standings_as_json(result, table),
+        **output.standings_as_json(result, table),
     }
+    if options.save:
+        wins = (result.leader, result.baseline) in result.wins()
+        found["saved"] = {"ranker": result.leader, "beats_baseline": wins}
     print(json.dumps(found, indent=2))
 
 
 def _print_method(result: Comparison, scorer: str) -> None:
-    print_notes(result.notes)
-    say("Trained on: " + ", ".join(result.features))
-    print(f"Scorer: {scorer}; {result.protocol}.")
-    print("best feature:", "; ".join(result.best_features))
+    output.print_notes(result.notes)
+    output.say("Trained on: " + in_ranges(result.features))
+    output.say(f"Scorer: {scorer}; {result.protocol}.")
+    output.say("best feature: " + "; ".join(result.best_features))
     if result.examination is None:
-        print(
-            f"{result.measure}: {result.gain} gain, ties averaged, slates with only zeros left out."
-        )
+        gain = result.reports[result.baseline].conventions[result.measure]["gain"]
+        print(f"{result.measure}: {gain} gain, ties averaged, slates with only zeros left out.")
         print("calibration error: of the raw scores, which only pointwise losses aim at.")
 
 
@@ -88,8 +94,14 @@ def _check(options: Namespace) -> None:
         check_count("--folds", options.folds, least=2)
     if both := [name for name in options.keep if names_like(name, options.ignore)]:
         raise ValueError(f"{both[0]!r} is both kept and ignored; choose one")
-    if options.plot:
-        _check_plot_path(options.plot)
+    if options.plot and options.plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"{options.plot}: the plot's name must end in .png, .svg or .pdf")
+    if options.save and options.scorer != "trees":
+        raise ValueError("--save writes a LightGBM model, which holds trees; leave --scorer out")
+    if options.save and options.plot and options.save.resolve() == options.plot.resolve():
+        raise ValueError("--save and --plot name the same file; give each its own")
+    output.check_new_file("--plot", options.plot)
+    output.check_new_file("--save", options.save)
 
 
 def _read(options: Namespace) -> tuple[RankingData, RankingData | None]:
@@ -100,38 +112,18 @@ def _read(options: Namespace) -> tuple[RankingData, RankingData | None]:
         from ltrlab.datasets.movielens import load_movielens
 
         return load_movielens(), None
-    carried = [name for role in ROLES if (name := getattr(options, role))]
+    carried = [name for role in COLUMN_ROLES if (name := getattr(options, role))]
     read = partial(read_ranking, qid=options.qid, label=options.label, columns=carried)
     data = read(
         options.file, ignore=options.ignore, categories=options.categories, best=options.best
     )
-    require_a_relevant_row(options.file, data.labels)
-    if options.test is None:
-        return data, None
-    test = read(options.test, like=data)
-    require_a_relevant_row(options.test, test.labels)
-    return data, test
+    return data, options.test and read(options.test, like=data)
 
 
-def _write_plot(path: Path, result: Comparison) -> None:
+def _plot(result: Comparison, kind: str) -> bytes:
     from ltrlab.chapter.draw import forest_file
 
-    baseline = result.baseline.replace("$", r"\$")  # or matplotlib would read it as a formula
+    # Matplotlib would read a dollar sign as the start of a formula.
+    baseline = printable(result.baseline).replace("$", r"\$")
     label = f"{result.measure} over {baseline}, with simultaneous 95% intervals"
-    picture = forest_file(result.table(), label, path.suffix[1:].lower())
-    with path.open("xb") as file:
-        file.write(picture)
-
-
-def _check_plot_path(path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"{path}: the plot's name must end in .png, .svg or .pdf")
-    if path.exists() or path.is_symlink():
-        raise ValueError(f"{path} exists already; remove it, or give --plot another name")
-    if not path.parent.is_dir():
-        raise ValueError(f"{path}: there is no folder {path.parent}")
-    try:
-        TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        problem = f"{path}: cannot write in {path.parent} ({error.strerror})"
-        raise ValueError(f"{problem}; give --plot another folder") from None
+    return forest_file(result.table().rename(index=printable), label, kind)

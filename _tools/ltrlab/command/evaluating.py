@@ -1,80 +1,78 @@
 """`ltr-demo evaluate`."""
 
+import csv
 import json
 from argparse import Namespace
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
-from ltrlab.command.output import (
-    print_notes,
-    print_standings,
-    require_a_relevant_row,
-    standings_as_json,
-)
+import pandas as pd
+
+from ltrlab.command import output
+from ltrlab.command.names import shortened
 from ltrlab.core.dataset import ScoredData, names_like
-from ltrlab.core.slates import group
-from ltrlab.experiments.evaluation import BIASED, evaluate
-from ltrlab.experiments.measures import WEIGHTS_NOTE, mean_weights
-from ltrlab.experiments.roles import (
-    explained,
-    find_position,
-    flags,
-    numbers,
-    refuse_graded_log,
-    refuse_places,
-)
+from ltrlab.core.words import in_ranges
 from ltrlab.metrics.report import Report
+from ltrlab.verdict.evaluation import Evaluation
+from ltrlab.verdict.roles import Roles
+from ltrlab.verdict.tables import evaluate_table
 
-TABLE_OPTIONS = (
-    "qid",
-    "label",
-    "score",
-    "predictions",
-    "doc",
-    "best",
-    "ignore",
-    "keep",
-    "position",
-    "shuffled",
-)
-CORRECTED = "only the first metric is corrected for position; the rest favour the log"
-RAW = "no metric is corrected for position, so all favour the log"
+TABLE_OPTIONS = ("predictions", "best", "ignore", "position", "shuffled")
 
 
 def print_evaluation(options: Namespace) -> None:
-    rows = _read_trec(options) if options.qrels else _read_scores(options)
-    alone = len(rows.runs) == 1 and (rows.positions is None or options.like is not None)
-    with explained(rows.notes):
-        found = evaluate(
-            rows.labels, rows.scores if alone else rows.runs, rows.qid, k=options.k,
-            gain=options.gain, like=options.like or (options.qrels and "trec_eval"),
-            doc=None if options.qrels else rows.doc,  # a run is read in the order of its ids
-            relevant_from=options.relevant_from,
-            slate_weights=mean_weights(rows.weights, group(rows.qid, len(rows.labels))),
-            baseline=next(iter(names_like(options.baseline or "", rows.runs)), options.baseline),
-            position=None if alone else rows.positions, examination=options.examination,
-            shuffled=flags(rows, options.shuffled) if options.shuffled else None,
-        )  # fmt: skip
-    reports = dict.fromkeys(rows.runs, found) if alone else found.reports
-    if not alone and found.examination is not None:
-        rows = replace(rows, notes=(*rows.notes, CORRECTED if found.examination.source else RAW))
-    if options.json:
-        standings = {} if alone else standings_as_json(found, found.table())
-        print(json.dumps(_reports_as_json(rows, reports) | standings, indent=2))
-        return
-    _print_reports(rows, reports)
-    if not alone:
-        print()
-        print_standings(found, found.table())
+    output.check_new_file("--per-query", options.per_query)
+    rows = _read_runs(options) if options.qrels else _read_scores(options)
+    short = shortened(list(rows.runs))
+    names = dict(zip(rows.runs, rows.runs if options.json else short))
+
+    def meant(typed: str) -> str:
+        """The run that an option names by its path, its name or its short name."""
+        known = dict(zip(short, names.values())) | names
+        tails = [
+            name
+            for name in names
+            if Path(typed).parts[-len(Path(name).parts) :] == Path(name).parts
+        ]
+        return (
+            known[tails[0]] if tails else known.get(next(iter(names_like(typed, known)), ""), typed)
+        )
+
+    def each(typed: list[str]) -> tuple[str, ...]:
+        """With --qrels, the runs' column of scores stands for all of them."""
+        every = options.qrels and options.score and names_like(options.score[0], typed)
+        return tuple(names.values() if every else map(meant, typed))
+
+    rows = replace(rows, runs=dict(zip(names.values(), rows.runs.values())))
+    roles = Roles(
+        baseline=options.baseline and meant(options.baseline), position=options.position,
+        shuffled=options.shuffled, keep=each(options.keep), lowest_first=each(options.lowest_first),
+    )  # fmt: skip
+    found = evaluate_table(
+        rows, roles, options.ignore, options.examination, k=options.k, gain=options.gain,
+        like=options.like or (options.qrels and "trec_eval"), metric=options.metric,
+        relevant_from=options.relevant_from,
+        # A run is read in the order of its documents' ids.
+        **({"judged": rows.column("judged")} if options.qrels else {"doc": rows.doc}),
+    )  # fmt: skip
+    reports = {name: found.reports[name] for name in rows.runs}
+    if options.per_query:
+        output.write_new_file(options.per_query, _per_query(reports).encode())
+    (_print_json if options.json else _print_text)(len(rows.labels), reports, found)
 
 
-def _read_trec(options: Namespace) -> ScoredData:
+def _read_runs(options: Namespace) -> ScoredData:
     from ltrlab.files.trec import read_trec
 
     for name in TABLE_OPTIONS:
         if getattr(options, name):
             raise ValueError(f"--{name} has no effect with --qrels; leave it out")
-    return read_trec(options.qrels, *options.files)
+    if len(options.score) > 1:
+        raise ValueError("with --qrels, each run is a file of its own; give one --score")
+    return read_trec(
+        options.qrels, *options.files, qid=options.qid, doc=options.doc, label=options.label,
+        score=next(iter(options.score), None), all_queries=options.all_queries,
+    )  # fmt: skip
 
 
 def _read_scores(options: Namespace) -> ScoredData:
@@ -84,59 +82,73 @@ def _read_scores(options: Namespace) -> ScoredData:
     by_doc = options.like == "trec_eval"
     if options.doc and not by_doc:
         raise ValueError("--doc has no effect without --like trec_eval; leave it out")
+    if options.all_queries:
+        raise ValueError("--all-queries has no effect without --qrels; leave it out")
     scores = options.score or ([] if predictions else ["score"])
-    if options.baseline and not names_like(options.baseline, [*scores, *map(str, predictions)]):
+    files = [name for file in predictions for name in (str(file), file.name)]
+    if options.baseline and not names_like(options.baseline, [*scores, *files]):
         scores = [options.baseline, *scores]
+    carried = [options.position, options.shuffled, *options.ignore, *options.keep]
     rows = read_scores(
         path, qid=options.qid, label=options.label, score=scores or None,
         doc=options.doc if by_doc else False, best=options.best, predictions=predictions,
-        columns=filter(None, [options.position, options.shuffled, *options.ignore, *options.keep]),
+        columns=[name for name in carried if name and name not in files],
+        all_columns=len(scores) + len(predictions) > 1,
     )  # fmt: skip
-    refuse_places(rows)
-    if options.like is None:
-        require_a_relevant_row(path, rows.labels)
-        refuse_graded_log(rows)
-    position, notes = options.position, rows.notes
-    if position is None:
-        position, note = find_position(
-            rows, [*options.ignore, *options.keep, *rows.runs, options.label, options.qid]
-        )
-        notes += note
-    if by_doc and rows.doc is None:
-        notes += ("no document ids, so a tie goes to the later row; see --doc",)
-    if rows.weights is not None:
-        notes += (WEIGHTS_NOTE,)
-    with explained(notes):
-        positions = numbers(rows, position) if position else rows.positions
-    if positions is not None and options.like is not None:
-        notes += (BIASED.format(options.like),)
-    return replace(rows, positions=positions, notes=notes)
+    if options.like is None and not rows.labels.any():
+        raise ValueError(f"{path}: no row has a label above 0; is that the right column of labels?")
+    note = "no document ids, so a tie goes to the later row; see --doc"
+    return replace(rows, notes=(*rows.notes, note)) if by_doc and rows.doc is None else rows
 
 
-def _print_reports(rows: ScoredData, reports: dict[str, Report]) -> None:
+def _print_text(n_rows: int, reports: dict[str, Report], found: Evaluation) -> None:
     first = next(iter(reports.values()))
-    print(f"{len(rows.labels):,} rows, {first.n_slates:,} slates", end=", ")
-    print(f"{first.n_empty:,} with nothing relevant")
-    print_notes(rows.notes)
+    if found.examination is not None:
+        print(f"{n_rows:,} rows")
+        output.print_notes(found.notes)
+        return output.print_standings(found, found.table())
+    print(f"{n_rows:,} rows, {first.n_slates:,} slates, {first.n_empty:,} with nothing relevant")
+    output.print_notes(found.notes)
     print()
-    left = max(10, *map(len, first.values))
-    widths = [max(7, len(name)) if len(reports) > 1 else 7 for name in reports]
     if len(reports) > 1:
-        print(" " * left, *(f"{name:>{width}}" for name, width in zip(reports, widths)))
+        output.print_table(pd.DataFrame({name: reports[name].values for name in found.ranking}).T)
+        print()
     for metric, conventions in first.conventions.items():
-        values = (f"{one.values[metric]:{w}.4f}" for one, w in zip(reports.values(), widths))
         used = " ".join(f"{key}={set_to}" for key, set_to in conventions.items())
-        print(f"{metric:<{left}}", *values, " ", used)
+        print(f"{metric:<10}", *[f"{first.values[metric]:7.4f}  "] * (len(reports) == 1), used)
+    if len(reports) > 1:
+        print()
+        output.print_standings(found, _with_wins(found))
 
 
-def _reports_as_json(rows: ScoredData, reports: dict[str, Report]) -> dict[str, Any]:
-    first = next(iter(reports.values()))
-    runs = {name: one.values for name, one in reports.items()}
-    return {
-        "rows": len(rows.labels),
+def _with_wins(found: Evaluation) -> pd.DataFrame:
+    """The table from the leader down, with the rows that each row beats."""
+    number, wins = {name: str(n) for n, name in enumerate(found.ranking, 1)}, found.wins()
+    beats = [in_ranges((number[b] for a, b in wins if a == name), "-") for name in number]
+    table = found.table().loc[found.ranking].assign(beats=beats)
+    return table.rename(index=lambda name: f"{number[name]:>2} {name}")
+
+
+def _print_json(n_rows: int, reports: dict[str, Report], found: Evaluation) -> None:
+    first, runs = next(iter(reports.values())), {name: one.values for name, one in reports.items()}
+    printed = {
+        "rows": n_rows,
         **({"values": first.values} if len(runs) == 1 else {"runs": runs}),
         "conventions": first.conventions,
         "n_slates": first.n_slates,
         "n_empty": first.n_empty,
-        "notes": rows.notes,
+        "notes": found.notes,
+        **(output.standings_as_json(found, found.table()) if len(found.reports) > 1 else {}),
     }
+    print(json.dumps(printed, indent=2))
+
+
+def _per_query(reports: dict[str, Report]) -> str:
+    """CSV with a row for each run and slate. Text is quoted, and never starts as a formula does."""
+    table = pd.concat({name: one.per_slate for name, one in reports.items()}, names=["run", "qid"])
+    table = table.reset_index()
+    for name in ("run", "qid"):
+        table[name] = (
+            table[name].astype(str).str.replace(r"^(\s*[=+@-])(?!\d+$)", r"'\1", regex=True)
+        )
+    return table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")

@@ -7,5 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Ids = ArrayLike | Sequence[Hashable]
 Seed = int | np.random.Generator | None

@@ -38,10 +38,13 @@ def check_column(
         raise ValueError(f"{name} is empty; give at least one row")
     lowest = column.min()
     if not -LARGEST <= lowest <= column.max() <= LARGEST:
-        advice = f"give a number no larger than {LARGEST:g}, or drop the row"
+        advice = f"give a number no larger than {LARGEST:g}"
+        if name == "scores":  # dropping the row would take a miss out of the ideal order too
+            advice += "; a row that could not be scored needs a score below all the others"
         refuse_rows(name, column, ~(np.abs(column) <= LARGEST), advice)
     if lowest < 0 and not signed:
-        refuse_rows(name, column, column < 0, f"{name} must be 0 or more; map the lowest to 0")
+        advice = f"{name} must be 0 or more; drop the rows that are only padding, and give others 0"
+        refuse_rows(name, column, column < 0, advice)
     return column
 
 
@@ -52,15 +55,16 @@ def check_probabilities(name: str, values: ArrayLike, n_rows: int | None = None)
     return column
 
 
-def check_features(features: Floats, *, allow_missing: bool) -> None:
-    if np.isfinite(np.einsum("ij->", features)):
+def check_features(features: Floats, *, for_trees: bool) -> None:
+    """Trees only compare values, so they take NaN and any finite size. Other models multiply."""
+    if for_trees and np.isfinite(np.einsum("ij->", features)):
         return
-    bad = np.isinf(features) if allow_missing else ~np.isfinite(features)
+    bad = np.isinf(features) if for_trees else ~(np.abs(features) <= LARGEST)
     if bad.any():
         row, column = np.unravel_index(bad.argmax(), bad.shape)
         raise ValueError(
             f"features[{row}, {column}] is {features[row, column]}: replace it with a finite "
-            "number. Only BoostedRanker takes NaN, as a missing value"
+            f"number, no larger than {LARGEST:g}. Only BoostedRanker takes NaN, as a missing value"
         )
 
 

@@ -11,7 +11,8 @@ from pandas.api.extensions import ExtensionArray
 from ltrlab.core.checks import check_ids, check_same_order
 from ltrlab.core.features import feature_matrix
 from ltrlab.core.options import check_choice
-from ltrlab.core.places import grades_from_places, looks_like_places
+from ltrlab.core.orders import grades_from_places, is_order
+from ltrlab.core.slates import Slates
 
 Best = Literal["lowest", "highest"]
 
@@ -22,26 +23,25 @@ class LabelledRows:
     labels: NDArray[np.float64]
     qid: NDArray[Any]
     columns: Mapping[str, NDArray[Any]]
+    weights: NDArray[np.float64] | None
+    positions: NDArray[np.float64] | None
     stated_best: Best | None
 
     def column(self, name: str) -> NDArray[Any]:
         """A column by its name in any letter case, whether it is carried, a feature or a score."""
-        found = self._all_columns()
-        if not (matches := names_like(name, found)):
-            raise ValueError(
-                f"no column is named {name!r} among {list(found)}; to carry one that is not a "
-                "feature, name it in the reader's columns option"
-            )
-        return found[name if name in found else matches[0]]
+        found = self.all_columns()
+        return found[find_name(name, found)]
 
     def has_column(self, name: str) -> bool:
         """Whether `column` finds this name."""
-        return bool(names_like(name, self._all_columns()))
+        return bool(names_like(name, self.all_columns()))
 
-    @property
-    def may_be_places(self) -> bool:
-        """Whether the labels look like finishing places, and nobody has said which end is good."""
-        return self.stated_best is None and looks_like_places(self.labels, self.qid)
+    def has_position_column(self, slates: Slates) -> bool:
+        """Whether the labels are 0 or 1, beside a column named "position" that is an order."""
+        if not (self.has_column("position") and np.isin(self.labels, (0, 1)).all()):
+            return False
+        column = slates.gather(self.column("position"))
+        return column.dtype.kind in "iuf" and is_order(column.astype(float), slates.slate_of_row)
 
     def with_best(self, best: Best) -> Self:
         """The rows, given which end of the labels is good: "lowest" or "highest".
@@ -58,7 +58,8 @@ class LabelledRows:
         labels = grades_from_places(self.labels, self.qid) if best == "lowest" else self.labels
         return replace(self, labels=labels, stated_best=best)  # type: ignore[type-var]
 
-    def _all_columns(self) -> dict[str, NDArray[Any]]:
+    def all_columns(self) -> dict[str, NDArray[Any]]:
+        """Every column that `column` finds, by name."""
         raise NotImplementedError
 
 
@@ -109,7 +110,7 @@ class RankingData(LabelledRows):
             )
         own = tuple(name for name in getattr(self.features, "columns", ()) if isinstance(name, str))
         width = features.shape[1]
-        names = tuple(self.feature_names) or own or tuple(f"x{n}" for n in range(width))
+        names = tuple(self.feature_names) or own or tuple(default_names(width))
         if own and names != own:
             raise ValueError("feature_names differs from the frame's columns; leave it out")
         if len(names) != width:
@@ -140,16 +141,15 @@ class RankingData(LabelledRows):
             raise ValueError(f"no feature is named {name!r}; there are {self.feature_names}")
         return self.features[:, self.feature_names.index(name)]
 
-    def without(self, names: Iterable[str]) -> Self:
-        """The rows with these columns carried, and no longer features."""
+    def without(self, names: str | Iterable[str]) -> Self:
+        """The rows with this column, or these columns, carried and no longer features."""
         carried, categories, dropped = dict(self.columns), dict(self.categories), set()
-        for name in names:
-            for category in names_like(name, categories):
-                dropped.update(flag_names(category, categories.pop(category)))
-            for feature in names_like(name, self.feature_names):
-                dropped.add(feature)
-                carried.setdefault(feature, self.feature(feature).copy())
-            self.column(name)
+        for typed in as_names(names):
+            name = find_name(typed, [*self.feature_names, *self.columns, *self.categories])
+            dropped.update(flag_names(name, categories.pop(name, ())))
+            if name in self.feature_names:
+                dropped.add(name)
+                carried.setdefault(name, self.feature(name).copy())
         if not dropped:
             return self
         kept = [at for at, name in enumerate(self.feature_names) if name not in dropped]
@@ -163,7 +163,7 @@ class RankingData(LabelledRows):
             categories=categories,
         )
 
-    def _all_columns(self) -> dict[str, NDArray[Any]]:
+    def all_columns(self) -> dict[str, NDArray[Any]]:
         return dict(zip(self.feature_names, self.features.T)) | dict(self.columns)
 
     def _one_a_row(self, name: str, values: ArrayLike) -> NDArray[Any]:
@@ -205,13 +205,36 @@ class ScoredData(LabelledRows):
         """The first run's scores."""
         return next(iter(self.runs.values()))
 
-    def _all_columns(self) -> dict[str, NDArray[Any]]:
+    def all_columns(self) -> dict[str, NDArray[Any]]:
         return {**self.runs, **self.columns}
 
 
 def names_like(name: str, names: Iterable[str]) -> list[str]:
     """Those of `names` that differ from `name` in letter case at most."""
     return [other for other in names if other.casefold() == name.strip().casefold()]
+
+
+def find_name(name: str, names: Iterable[str]) -> str:
+    """The one of `names` that is meant: `name` itself, or its only spelling in another case."""
+    known = list(dict.fromkeys(names))
+    matches = [name] if name in known else names_like(name, known)
+    if len(matches) > 1:
+        raise ValueError(f"{name!r} could mean any of {matches}; give the exact name")
+    if not matches:
+        raise ValueError(
+            f"no column is named {name!r} among {known}; to carry one that is not a feature, name "
+            "it in the reader's columns option"
+        )
+    return matches[0]
+
+
+def as_names(given: str | Iterable[str | int]) -> list[str]:
+    """One name or several, as a list."""
+    return [given] if isinstance(given, str) else list(map(str, given))
+
+
+def default_names(n_features: int) -> list[str]:
+    return [f"x{n}" for n in range(n_features)]
 
 
 def flag_names(category: str, values: Iterable[str]) -> list[str]:

@@ -19,7 +19,12 @@ class Scored(NamedTuple):
 
 
 def check_scored(
-    labels: ArrayLike, scores: ArrayLike, qid: Ids | Slates | None, weights: ArrayLike | None = None, *, signed: bool = False
+    labels: ArrayLike,
+    scores: ArrayLike,
+    qid: Ids | Slates | None,
+    weights: ArrayLike | None = None,
+    *,
+    signed: bool = False,
 ) -> Scored:
     """Check the arguments of a loss, and group them by slate. `signed` labels may be negative."""
     check_same_order(scores=scores, labels=labels, qid=qid, weights=weights)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ltrlab.core.arrays import Floats, Ids, Ints
+from ltrlab.core.arrays import Floats, Ids, Ints, Mask
 from ltrlab.core.checks import check_ids
 
 SHORT = 10  # rows a slate; below this, a look-up beats `np.repeat`
@@ -64,17 +64,44 @@ class Slates:
     def scatter(self, gathered: NDArray[Any]) -> NDArray[Any]:
         return gathered if self.order is None else unsort(gathered, self.order)
 
+    def rows(self, per_slate: NDArray[Any]) -> NDArray[Any]:
+        """Each slate's value for each of its rows, in the caller's order."""
+        return self.scatter(self.repeat(per_slate))
+
+    def take(self, chosen: Mask) -> "Slates":
+        """The grouping of `column[self.rows(chosen)]`, given one flag a slate."""
+        starts, order = np.r_[0, self.sizes[chosen].cumsum()], self.order
+        if order is not None:
+            order = self.rows(chosen).cumsum()[order[self.repeat(chosen)]] - 1
+        return Slates(self.ids[chosen], starts, order)
+
+    def join(self, other: "Slates") -> "Slates":
+        """The grouping of these rows followed by another's. Equal ids stay different slates."""
+        ours, theirs = (one.gather(np.arange(one.n_rows)) for one in (self, other))
+        kind = None if self.ids.dtype == other.ids.dtype else object
+        ids = np.concatenate([self.ids, other.ids], dtype=kind)
+        starts = np.r_[self.starts, self.n_rows + other.starts[1:]]
+        return Slates(ids, starts, np.r_[ours, self.n_rows + theirs])
+
     def sum(self, gathered: NDArray[Any]) -> NDArray[Any]:
         """One total a slate."""
         return np.add.reduceat(gathered, self.starts[:-1])
 
-    def varies(self, gathered: Floats) -> NDArray[np.bool_]:
+    def mean(self, gathered: NDArray[Any]) -> Floats:
+        """One mean a slate."""
+        return self.sum(gathered) / self.sizes
+
+    def weigh(self, weights: Floats | None) -> Floats | None:
+        """A slate counts for the mean of its rows' weights, as in LightGBM."""
+        return None if weights is None else self.mean(self.gather(weights))
+
+    def varies(self, gathered: Floats) -> Mask:
         """Whether each slate holds two different values."""
         firsts = self.starts[:-1]
         return np.maximum.reduceat(gathered, firsts) > np.minimum.reduceat(gathered, firsts)
 
     def below_top(self, gathered: Floats) -> Floats:
-        """Each value less the highest of its slate."""
+        """Each value minus the highest of its slate."""
         return gathered - self.repeat(np.maximum.reduceat(gathered, self.starts[:-1]))
 
     def repeat(self, per_slate: NDArray[Any]) -> NDArray[Any]:

@@ -1,8 +1,6 @@
 """The losses on every pair of unequal labels, for all slates at once."""
 
 from collections.abc import Iterator
-from enum import IntEnum
-from typing import NamedTuple
 
 import numpy as np
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 

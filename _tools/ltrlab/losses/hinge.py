@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
 from ltrlab.losses.all_pairs import BoundAllPairs
-from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import Loss, as_slate
 from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.pairs import check_matrix_fits
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 from ltrlab.losses.all_pairs import BoundAllPairs
-from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import as_slate
 from ltrlab.losses.bound import Bound, LabelledSlates
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.pairs import PairLoss
 from ltrlab.metrics.gains import gains
 
@@ -23,6 +23,8 @@ class LambdaLoss(PairLoss):
         >>> round(LambdaLoss().value([2, 0, 1, 0], [0.1, 0.5, -0.3, 0.2]), 4)
         0.4875
     """
+
+    needs_grades = True
 
     def pair_weights(self, labels: Floats, scores: Floats) -> Floats:
         y, s, _ = as_slate(labels, scores)

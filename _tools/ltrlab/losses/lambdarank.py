@@ -8,9 +8,9 @@ from ltrlab import textbook
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice, check_count
 from ltrlab.losses.all_pairs import BoundAllPairs
-from ltrlab.losses.pair_rules import Weighting
 from ltrlab.losses.base import as_slate
 from ltrlab.losses.bound import Bound, LabelledSlates
+from ltrlab.losses.pair_rules import Weighting
 from ltrlab.losses.ranknet import RankNet
 from ltrlab.metrics.gains import GAINS, gains, satisfaction
 

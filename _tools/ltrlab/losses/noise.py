@@ -1,7 +1,5 @@
 """Where a loss gets its random numbers, so that a seed repeats them on any thread or processor."""
 
-from collections.abc import Callable
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np

@@ -6,8 +6,8 @@ import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import inner_kernel, kernel
-from ltrlab.losses.pair_rules import Graded, Rules, Weighting
 from ltrlab.losses.kernel_parts import FAINT, helper, index, plain_shares, shares
+from ltrlab.losses.pair_rules import Graded, Rules, Weighting
 from ltrlab.losses.pairs import Pairs
 
 EQUAL, NDCG, AP, ERR, LAMBDALOSS = map(int, Weighting)

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ids, Ints, Seed
-from ltrlab.core.scored import check_scored
 from ltrlab.core.slates import Slates
 from ltrlab.losses.base import Loss, as_slate
 from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates, seeded

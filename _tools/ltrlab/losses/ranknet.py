@@ -6,9 +6,9 @@ from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.options import check_choice, check_count, check_number
 from ltrlab.losses.all_pairs import BoundAllPairs
-from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.base import as_slate
 from ltrlab.losses.bound import Bound, LabelledSlates
+from ltrlab.losses.pair_rules import Rules, Weighting
 from ltrlab.losses.pairs import PairLoss
 
 

@@ -41,6 +41,7 @@ class YetiRank(PairLoss):
     confusion: ArrayLike | None = field(default=None, repr=False)
     permutations: int | None = None
     noise: float = 1.0
+    needs_grades = True
 
     def __post_init__(self) -> None:
         check_number("noise", self.noise, zero=True)

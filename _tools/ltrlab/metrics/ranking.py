@@ -20,7 +20,6 @@ relevant, and has no rank. The shared options are:
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -103,7 +102,15 @@ def ndcg(
     return rows.report(found, best, empty, per_slate)
 
 
-NDCG_AT_10: Metric = partial(ndcg, k=10)
+def bind_metric(
+    metric: Metric | None, labels: Floats, slates: Slates, weights: Floats | None
+) -> Callable[[Floats], float]:
+    """A metric as a function of the scores alone. None is NDCG@10, with slates weighted."""
+    if metric is None:
+        by_slate = slates.weigh(weights)
+        return lambda scores: ndcg(labels, scores, slates, k=10, slate_weights=by_slate)
+    qid = slates.rows(slates.ids)
+    return lambda scores: metric(labels, scores.copy(), qid)
 
 
 def precision(

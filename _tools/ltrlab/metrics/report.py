@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.checks import check_ids, check_same_order, refuse_rows
+from ltrlab.core.arrays import Floats, Ids, Ints
+from ltrlab.core.checks import check_column, check_ids, refuse_rows
 from ltrlab.core.options import check_choice
 from ltrlab.core.slates import Slates
 from ltrlab.metrics import ranking
@@ -22,7 +22,7 @@ from ltrlab.metrics.libraries import (
     as_stored,
     check_labels,
 )
-from ltrlab.metrics.rows import ScoredRows, SlateWeights, check_rows, mean_over_slates
+from ltrlab.metrics.rows import ScoredRows, mean_over_slates
 
 METRICS: dict[str, Callable[..., Any]] = {
     "NDCG": ranking.ndcg, "DCG": ranking.dcg, "AP": ranking.average_precision,
@@ -54,57 +54,39 @@ class Report:
     slate_weights: Floats | None = field(repr=False, compare=False)
 
 
-def evaluate(
-    labels: ArrayLike,
-    scores: ArrayLike,
-    qid: Ids | Slates | None = None,
+def build_report(
+    rows: ScoredRows,
     *,
     k: int | None = 10,
     gain: str | None = None,
     like: str | None = None,
-    doc: Ids | None = None,
     relevant_from: float | None = None,
-    weights: ArrayLike | None = None,
-    slate_weights: SlateWeights | None = None,
+    metric: str | None = None,
+    doc: Ids | None = None,
+    judged: ArrayLike | None = None,
 ) -> Report:
-    """Score one ranking by every metric that applies.
-
-    Args:
-        labels: each row's relevance.
-        scores: each row's score; masked for a judged document that was never retrieved.
-        qid: each row's slate id.
-        k: the cut-off; None for none, which XGBoost takes to mean 32.
-        gain: "exponential" or "linear", in place of the usual one.
-        like: report what "lightgbm", "xgboost", "catboost", "sklearn", "trec_eval" (version 9) or
-            "letor" would. A metric that the library refuses on these labels is left out.
-        doc: each row's document id, by which trec_eval breaks ties. Without it, ids are taken to
-            rise with the rows.
-        relevant_from: the lowest label that is relevant to AP, MRR, AUC, precision and recall.
-        weights: multiply each row's credit. MRR, ERR and pFound, which take none, are left out.
-        slate_weights: how much each slate counts in the means.
-
-    Example:
-        >>> evaluate([1, 0, 0], [0, 0, 0], like="catboost").values["NDCG@10"]
-        0.5
-    """
-    check_same_order(scores=scores, doc=doc)
-    rows = check_rows(labels, scores, qid, weights, slate_weights)
+    """Every metric that applies, with `metric` first. The options are those of `evaluate`."""
     if like is not None:
         rows = _as_library(like, rows, gain)
-    if doc is not None:
-        if like != "trec_eval":
-            raise ValueError('doc has no effect unless like="trec_eval"; leave it out')
-        rows = _by_document(rows, doc)
+    if doc is not None and like != "trec_eval":
+        raise ValueError('doc has no effect unless like="trec_eval"; leave it out')
+    order = slice(None) if doc is None else _by_document(rows.slates, doc)
+    rows = replace(rows, labels=rows.labels[order], scores=rows.scores[order])
     if like == "xgboost" and k is None:
         k = 32
     asked = {"gain": gain, "relevant_from": relevant_from}
     asked = {name: value for name, value in asked.items() if value is not None}
+    applicable = _applicable(rows, like, k, relevant_from)
+    wanted = list(applicable.items())
+    if like == "trec_eval" and (judged is not None or rows.scores.min() == -np.inf):
+        wanted.append(("MRR", applicable["MRR"] | {"k": k}))
+    if metric is not None:
+        wanted.insert(0, _named(metric, applicable))
     values, conventions, per_slate = {}, {}, {}
     unweighted = replace(rows, slate_weights=None)  # each slate's own value owes nothing to them
-    for name, own in _applicable(rows, like, k, relevant_from).items():
+    for name, own in wanted:
         options = _settle(METRICS[name], {"k": k, **own, **asked})
-        title = name if options.get("k") is None else f"{name}@{options['k']}"
-        conventions[title] = options
+        conventions[title := titled(name, options.get("k"))] = options
         if options.get("pooled"):
             values[title] = METRICS[name](rows, None, **options)
         else:
@@ -114,9 +96,43 @@ def evaluate(
         "relevant_from" in used for used in conventions.values()
     ):
         raise ValueError(f"relevant_from has no effect on {', '.join(values)}; leave it out")
+    if judged is not None:
+        flags = rows.slates.gather(check_column("judged", judged, len(rows.labels)))[order]
+        ties = applicable["NDCG"].get("ties", "average")
+        conventions[title := titled("Judged", k)] = {"k": k, "ties": ties}
+        per_slate[title] = _share_judged(unweighted, flags, conventions[title])
+        values[title] = mean_over_slates(per_slate[title], rows.slate_weights)
     table = pd.DataFrame(per_slate, index=pd.Index(rows.slates.ids, tupleize_cols=False))
     n_empty = int((rows.slates.sum(rows.labels) == 0).sum())
     return Report(values, conventions, len(rows.slates), n_empty, table, rows.slate_weights)
+
+
+def titled(name: str, k: int | None) -> str:
+    return name if k is None else f"{name}@{k}"
+
+
+def _named(metric: str, applicable: Options) -> tuple[str, dict[str, Any]]:
+    """A metric such as "map" or "P@5", under the report's conventions."""
+    typed, at, cut = str(metric).partition("@")
+    name = next((name for name in METRICS if name.lower() == typed.lower()), None)
+    if name is None or (at and (name == "AUC" or not cut.isdecimal())):
+        raise ValueError(f"metric={metric!r} is unknown; choose from {list(METRICS)}, as in P@5")
+    shared = {key: value for key, value in applicable["NDCG"].items() if key in ("ties", "empty")}
+    own = applicable.get(
+        name, shared | ({"k": None, "divisor": "relevant"} if name == "MAP" else {})
+    )
+    if own.get("pooled"):
+        raise ValueError("a pooled AUC has no value for each slate to compare; pick another metric")
+    return name, own | ({"k": int(cut)} if at else {})
+
+
+def _share_judged(rows: ScoredRows, judged: Floats, options: dict[str, Any]) -> Floats:
+    """Of the documents retrieved within the cut-off; NaN if there are none."""
+    some, every = (
+        METRICS["P"](replace(rows, labels=flags), None, **options, empty="zero", per_slate=True)
+        for flags in (judged, np.ones(len(judged)))
+    )
+    return (some / every).to_numpy()
 
 
 def _as_library(like: str, rows: ScoredRows, gain: str | None) -> ScoredRows:
@@ -127,9 +143,8 @@ def _as_library(like: str, rows: ScoredRows, gain: str | None) -> ScoredRows:
     return replace(rows, scores=as_stored(like, rows.scores))
 
 
-def _by_document(rows: ScoredRows, doc: Ids) -> ScoredRows:
+def _by_document(slates: Slates, doc: Ids) -> Ints:
     """Each slate's rows by rising id, compared as text."""
-    slates = rows.slates
     names = check_ids(doc, slates.n_rows, "doc")
     codes, distinct = pd.factorize(pd.Series(names).astype(str), sort=True)
     cells = slates.slate_of_row * len(distinct) + slates.gather(codes)
@@ -138,7 +153,7 @@ def _by_document(rows: ScoredRows, doc: Ids) -> ScoredRows:
     repeated[order[1:]] = np.diff(cells[order]) == 0
     advice = "its slate already has that document; drop one"
     refuse_rows("doc", names, slates.scatter(repeated), advice)
-    return replace(rows, labels=rows.labels[order], scores=rows.scores[order])
+    return order
 
 
 def _applicable(

@@ -138,6 +138,6 @@ def _one_a_slate(given: Any, slates: Slates) -> Floats:
             f"{len(slates):,} slates, or of the {slates.n_rows:,} rows"
         )
     firsts = slates.gather(weights)[slates.starts[:-1]]
-    differs = weights != slates.scatter(slates.repeat(firsts))
+    differs = weights != slates.rows(firsts)
     refuse_rows("slate_weights", weights, differs, "an earlier row of its slate has another")
     return firsts

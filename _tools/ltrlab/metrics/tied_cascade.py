@@ -26,7 +26,7 @@ def stops_in_ties(chances: Floats, sizes: Ints, depth: int) -> Floats:
 def _fill_stops(
     chances: Floats, starts: Ints, misses: Ints, depths: Ints, looking: Floats, stops: Floats
 ) -> None:
-    """`looking[t]` is the chance that t rows drawn from the pool all fail. ScoredRows join one by one."""
+    """`looking[t]` is the chance that t rows drawn from the pool all fail. Rows join one by one."""
     for block in range(len(depths)):
         pool, depth = misses[block], depths[block]
         for t in range(depth + 1):

@@ -32,7 +32,9 @@ def ideal(rows: ScoredRows, credit: Floats, discounts: Floats) -> Floats:
     return totals
 
 
-def dcg_and_ideal(rows: ScoredRows, gain: str, discounts: Floats, ties: str) -> tuple[Floats, Floats]:
+def dcg_and_ideal(
+    rows: ScoredRows, gain: str, discounts: Floats, ties: str
+) -> tuple[Floats, Floats]:
     if rows.weights is None and _counting_pays(rows, ties):
         check_gain(rows.labels, gain)
         found, best = _by_counting(rows, rows.labels, discounts, exponential=gain == "exponential")

@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ltrlab.core.arrays import Floats, Ids
-from ltrlab.core.checks import LARGEST, check_ids
+from ltrlab.core.checks import LARGEST
 from ltrlab.core.options import check_count
-from ltrlab.core.slates import group
-from ltrlab.metrics.ranking import NDCG_AT_10, Metric
-from ltrlab.models.base import Ranker
+from ltrlab.metrics.ranking import Metric, bind_metric
+from ltrlab.models.base import NOT_GIVEN, Features, Ranker
 
 
 class RandomRanker(Ranker):
@@ -23,11 +22,13 @@ class RandomRanker(Ranker):
 
     takes_missing_values = True
 
-    def fit(self, features: ArrayLike, labels: ArrayLike, qid: Ids | None) -> Self:
-        group(qid, len(self._labelled(features, labels, qid)[0]))
+    def fit(
+        self, features: Features, labels: ArrayLike | None = None, qid: Ids | None = NOT_GIVEN
+    ) -> Self:
+        self._labelled(features, labels, qid)
         return self
 
-    def predict(self, features: ArrayLike) -> Floats:
+    def predict(self, features: Features) -> Floats:
         return np.zeros(len(self._fitted_features(features)))
 
 
@@ -50,14 +51,14 @@ class FeatureRanker(Ranker):
 
     def fit(
         self,
-        features: ArrayLike,
-        labels: ArrayLike,
-        qid: Ids | None,
+        features: Features,
+        labels: ArrayLike | None = None,
+        qid: Ids | None = NOT_GIVEN,
         *,
-        metric: Metric = NDCG_AT_10,
+        metric: Metric | None = None,
     ) -> Self:
-        matrix, labels = self._labelled(features, labels, qid)
-        ids, best = None if qid is None else check_ids(qid, len(matrix)), -np.inf
+        matrix, rows = self._labelled(features, labels, qid)
+        measure, best = bind_metric(metric, *rows), -np.inf
         if self.column is not None:
             check_count("column", self.column, least=0, most=matrix.shape[1] - 1)
             self.column_, self.sign_ = self.column, 1
@@ -65,12 +66,12 @@ class FeatureRanker(Ranker):
         for column in range(matrix.shape[1]):
             values = matrix[:, column].copy()
             for sign in (1, -1):
-                quality = metric(labels, _missing_last(sign * values), ids)
+                quality = measure(_missing_last(sign * values))
                 if quality > best + 1e-12:
                     best, self.column_, self.sign_ = quality, column, sign
         return self
 
-    def predict(self, features: ArrayLike) -> Floats:
+    def predict(self, features: Features) -> Floats:
         matrix = self._fitted_features(features)
         return _missing_last(self.sign_ * matrix[:, self.column_])
 

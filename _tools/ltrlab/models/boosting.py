@@ -2,34 +2,39 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from typing import Protocol, Self
+from typing import Any, Protocol, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from ltrlab.core.arrays import Floats, Ids, Seed
-from ltrlab.core.checks import check_column, check_ids, check_same_order
-from ltrlab.core.dataset import RankingData
+from ltrlab.core.arrays import Floats, Ids, Ints, Seed
+from ltrlab.core.checks import check_column
+from ltrlab.core.dataset import RankingData, default_names
 from ltrlab.core.options import check_choice, check_count, check_number
 from ltrlab.core.progress import progress
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.yetirank import YetiRank
-from ltrlab.metrics.ranking import NDCG_AT_10, Metric
-from ltrlab.models.base import Ranker
-from ltrlab.models.trees.binning import bin_features
+from ltrlab.metrics.ranking import Metric, bind_metric
+from ltrlab.models.base import NOT_GIVEN, Features, Ranker, columns_of
 from ltrlab.models.forest import Forest
-from ltrlab.models.trees.leaves import add_leaves, joint_leaves, newton_leaves
+from ltrlab.models.lightgbm_text import model_text
 from ltrlab.models.objective import Objective
 from ltrlab.models.tree import Tree
+from ltrlab.models.trees.binning import bin_features
 from ltrlab.models.trees.growing import Limits, TreeGrower
+from ltrlab.models.trees.leaves import add_leaves, joint_leaves, newton_leaves
 
-Validation = tuple[ArrayLike, ArrayLike, Ids | None]
+Validation = RankingData | tuple[ArrayLike, ArrayLike, Ids | None]
 MOST_LEAVES = 4096
 AUTO_L2 = 100
 GAIN_PENALTY = 8  # times the gain of a split on noise
+
+
+class NoSplitWarning(UserWarning):
+    """The trees learnt nothing."""
 
 
 class Scorer(Protocol):
@@ -48,12 +53,12 @@ class BoostedRanker(Ranker):
             for `n_leaves`, and one more each time that the rows triple from 10,000.
         min_leaf_size: the least Hessian a leaf may hold, counted in average rows.
         l2: shrinks a leaf as much as this many average rows with no gradient would. "auto" is 100,
-            but only 2 for a leaf whose gain grows by more than a gain penalty that way, as a rare flag's
-            does. The penalty is eight times what a split on noise gains, and more where a few rows,
-            such as rare clicks, hold most of the gradient.
+            but only 2 for a leaf whose gain grows by more than the gain penalty that way, as a rare
+            flag's does. That penalty is eight times what a split on noise gains, and more where a
+            few rows, such as rare clicks, hold most of the gradient.
         n_thresholds: how many of a feature's thresholds a split tries, evenly spaced from a random
             start; None for all. "auto" tries all, but only a random one is free: any other must
-            win by the penalty, as a sharp cut does and noise seldom can.
+            win by the gain penalty, as a sharp cut does and noise seldom can.
         max_bins: the most bins a feature is cut into, up to 256.
         split_gain: "newton", or "least_squares" to choose splits as if every Hessian were 1.
         leaves: "newton" for a step each, or "joint" to solve for all together over the pairs.
@@ -77,6 +82,7 @@ class BoostedRanker(Ranker):
 
     takes_missing_values = True
     default_loss: Loss = YetiRank(decay=0.85)
+    _leaf_counts: Sequence[Ints] = ()  # each tree's training rows by node; 0.2.0 stored none
 
     def __init__(
         self,
@@ -111,33 +117,32 @@ class BoostedRanker(Ranker):
 
     def fit(
         self,
-        features: ArrayLike,
-        labels: ArrayLike,
-        qid: Ids | None,
+        features: Features,
+        labels: ArrayLike | None = None,
+        qid: Ids | None = NOT_GIVEN,
         *,
         weights: ArrayLike | None = None,
-        validation: RankingData | Validation | None = None,
+        validation: Validation | None = None,
         metric: Metric | None = None,
         base_model: Scorer | None = None,
     ) -> Self:
-        """Fit to rows grouped by `qid`.
+        """Fit to a `RankingData`, or to its columns one by one.
 
         Args:
-            features: one row an item; NaN marks a missing value, which counts as the lowest.
+            features: a `RankingData`, which also gives the next three arguments; or one row an
+                item. NaN marks a missing value, which counts as the lowest.
             labels: each row's relevance.
             qid: each row's slate id.
             weights: row weights for the loss.
             validation: other slates to score after each tree: `RankingData`, or the three arrays.
             metric: their score, a function of (labels, scores, qid) for which higher is better.
-                Default NDCG@10.
+                Default NDCG@10, in which a slate counts for the mean of its rows' weights.
             base_model: a fitted model to continue from. Its scores stay part of the predictions.
         """
         loss = self.default_loss if self.loss is None else self.loss
-        if isinstance(validation, RankingData):
-            validation = validation.features, validation.labels, validation.qid
         self._check_options(loss, validation, metric)
         rng = np.random.default_rng(self.random_state)
-        matrix, order, objective = self._training_set(loss, features, labels, qid, weights, rng)
+        matrix, order, objective = self._training_set(loss, rng, features, labels, qid, weights)
         binned = bin_features(matrix, order, self.max_bins)
         grower = TreeGrower(binned, self._limits(len(matrix)))
         self.base_model_ = deepcopy(base_model)
@@ -146,7 +151,7 @@ class BoostedRanker(Ranker):
         if own_level:
             self.intercept_ = objective.best_shift(np.zeros(len(matrix)), noise)
         trees = self._boost(objective, grower, self._first_scores(features, matrix)[order], rng)
-        self.trees_ = self._keep_best(trees, validation, metric or NDCG_AT_10)
+        self.trees_ = self._keep_best(trees, validation, metric)
         self.forest_ = Forest(self.trees_)
         if own_level and loss.level_drifts:
             self.intercept_ += objective.best_shift(self.predict(features)[order], noise)
@@ -154,6 +159,7 @@ class BoostedRanker(Ranker):
             warnings.warn(
                 "no split was made, so all scores are equal: the features are constant or tell "
                 "nothing of the labels, or min_leaf_size or l2 is too large for so few rows",
+                NoSplitWarning,
                 stacklevel=3,
             )
         return self
@@ -164,6 +170,7 @@ class BoostedRanker(Ranker):
         """Yield tree after tree, by the steps of `textbook.lambdamart`."""
         l2_rows = AUTO_L2 if self.l2 == "auto" else float(self.l2)
         l2 = l2_rows * objective.units(rng).row_hessian
+        self._leaf_counts = counts = []
         while True:
             seed = int(rng.integers(2**63))  # of the free thresholds, and of the loss's noise
             lambdas, ws = objective.gradients(scores, seed)
@@ -180,29 +187,30 @@ class BoostedRanker(Ranker):
                 steps = joint_leaves(leaf, lambdas, pairs, l2 * l2_share)
             # Cut to 7 digits, so that all processors agree.
             tree.value[:] = (self.learning_rate * steps).astype(np.float32)
-            add_leaves(scores, leaf, tree.value)
+            counts.append(np.zeros(len(tree.value), np.int64))
+            add_leaves(scores, leaf, tree.value, counts[-1])
             yield tree
 
     def _keep_best(
-        self, trees: Iterator[Tree], validation: Validation | None, metric: Metric
+        self, trees: Iterator[Tree], validation: Validation | None, metric: Metric | None
     ) -> list[Tree]:
         rounds = progress(range(self.n_trees), "trees")
         curve: list[float] = []
         self.validation_scores_ = curve
         if validation is None:
             return [next(trees) for _ in rounds]
-        features, labels, qid = validation
-        check_same_order(features=features, labels=labels, qid=qid)
-        matrix = self._features(features)
-        grades = check_column("validation labels", labels, len(matrix), signed=False)
+        whole = isinstance(validation, RankingData)
+        features, *others = cast(Any, (validation, None, NOT_GIVEN) if whole else validation)
+        matrix, (labels, slates, weights) = self._features(features), columns_of(features, *others)
+        labels = check_column("validation labels", labels, len(matrix), signed=metric is not None)
         scores = self._first_scores(features, matrix)
-        ids = None if qid is None else check_ids(qid, len(matrix))
+        measure = bind_metric(metric, labels, slates, weights)
         grown: list[Tree] = []
         n_best = 1
         for _ in rounds:
             grown.append(next(trees))
             Forest(grown[-1:]).add_to(scores, matrix)
-            curve.append(metric(grades, scores.copy(), ids))
+            curve.append(measure(scores))
             if np.isnan(curve[-1]):
                 raise ValueError(f"the metric gave NaN after tree {len(grown)}")
             if curve[-1] > curve[n_best - 1] + 1e-12:
@@ -211,20 +219,36 @@ class BoostedRanker(Ranker):
                 break
         return grown if self.patience is None else grown[:n_best]
 
-    def predict(self, features: ArrayLike) -> Floats:
+    def predict(self, features: Features) -> Floats:
         """One score a row; higher is better."""
         matrix = self._fitted_features(features)
         scores = self._first_scores(features, matrix)
         self.forest_.add_to(scores, matrix)
         return scores
 
-    def staged_predict(self, features: ArrayLike) -> Iterator[Floats]:
+    def staged_predict(self, features: Features) -> Iterator[Floats]:
         """The scores after each tree."""
         matrix = self._fitted_features(features)
         scores = self._first_scores(features, matrix)
         for tree in self.trees_:
             Forest([tree]).add_to(scores, matrix)
             yield scores.copy()
+
+    def to_lightgbm(self) -> str:
+        """The text of a LightGBM model that gives the same scores. Writing it needs no LightGBM.
+
+        Load it with `lightgbm.Booster(model_str=…)`, or from a file. In the features' names, a
+        space or any of `" , : [ ] { }` becomes an underscore.
+        """
+        check_is_fitted(self)
+        if self.base_model_ is not None:
+            raise ValueError("a LightGBM model cannot hold the base_model; fit without one")
+        if not self._leaf_counts:
+            raise ValueError(
+                "a model stored by 0.2.0 or before lacks its node counts; fit it again"
+            )
+        names = self._columns or default_names(self.n_features_in_)
+        return model_text(self.trees_, self._leaf_counts, self.intercept_, names)
 
     @property
     def feature_importances_(self) -> Floats:
@@ -233,10 +257,13 @@ class BoostedRanker(Ranker):
         gains = np.sum([np.bincount(t.feature, t.gain, size) for t in self.trees_], axis=0)
         return gains / (gains.sum() or 1)
 
-    def _first_scores(self, features: ArrayLike, matrix: Floats) -> Floats:
+    def _first_scores(self, features: Features, matrix: Floats) -> Floats:
         if self.base_model_ is None:
             return np.full(len(matrix), self.intercept_)
-        return check_column("base scores", self.base_model_.predict(features), len(matrix)).copy()
+        if isinstance(features, RankingData) and not isinstance(self.base_model_, Ranker):
+            features = matrix
+        base: Any = self.base_model_
+        return check_column("base scores", base.predict(features), len(matrix)).copy()
 
     def _limits(self, n_rows: int) -> Limits:
         """What the options allow a tree. More rows leave less noise to fit, so they earn depth."""
@@ -278,10 +305,8 @@ class BoostedRanker(Ranker):
                 raise ValueError(f"{name} has no effect without fit(…, validation=…)")
         if metric is not None and not callable(metric):
             raise ValueError(f"metric={metric!r} must be a function of (labels, scores, qid)")
-        if validation is not None and (len(validation) != 3 or _labels_first(*validation[:2])):
+        if isinstance(validation, RankingData | None):
+            return
+        # With a single feature the first two have one length, and only their shapes tell.
+        if len(validation) != 3 or np.ndim(validation[0]) < np.ndim(validation[1]):
             raise ValueError("validation must be (features, labels, qid), in that order")
-
-
-def _labels_first(first: ArrayLike, second: ArrayLike) -> bool:
-    """With a single feature the two have one length, and only the table's shape tells."""
-    return np.ndim(first) < np.ndim(second)

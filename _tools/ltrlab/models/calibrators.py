@@ -25,8 +25,6 @@ def _check_scored(labels: ArrayLike, scores: ArrayLike) -> tuple[Floats, Floats]
 def fit_platt(labels: ArrayLike, scores: ArrayLike) -> Calibrator:
     """The map σ(a·s + b) with the least log loss: a BCE model whose one feature is the score.
 
-    Scores far from all the rest, such as −1e9 on masked rows, get a rate of their own.
-
     Example:
         >>> fit_platt([0, 0, 1, 0, 1, 1], [1, 1, 1, 2, 2, 2])([1, 2]).round(3).tolist()
         [0.333, 0.667]

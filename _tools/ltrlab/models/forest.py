@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.threads import in_parallel, inner_kernel, kernel
-from ltrlab.models.trees.binning import Codes
 from ltrlab.models.tree import Tree
+from ltrlab.models.trees.binning import Codes
 
 Nodes = NDArray[np.uint32]
 CHUNK = 64  # rows that descend together

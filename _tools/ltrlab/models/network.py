@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,9 +12,9 @@ from ltrlab.core.checks import LARGEST, check_column, check_same_order
 from ltrlab.core.options import check_count, check_number
 from ltrlab.losses.base import Loss, check_loss
 from ltrlab.losses.ranknet import RankNet
-from ltrlab.models.base import Ranker
+from ltrlab.models.base import NOT_GIVEN, Columns, Features, Ranker
 from ltrlab.models.optimisers import adam
-from ltrlab.models.scaling import Fence, find_fences, flag_strays, standardise
+from ltrlab.models.scaling import Fence, apply_fences, standardise
 
 
 class Layers(NamedTuple):
@@ -53,13 +53,13 @@ class _Network(Ranker):
     learning_rate: float
     l2: float
     random_state: Seed
-    fences_: tuple[Fence, ...] = ()
+    fences_: tuple[Fence, ...] = ()  # set only in a model stored by 0.2.0
 
     def _fit_heads(
         self,
         losses: Sequence[Loss],
-        features: ArrayLike,
-        labels: Sequence[ArrayLike],
+        features: Features,
+        labels: Sequence[Any],
         qid: Ids | None,
         weights: ArrayLike | None,
     ) -> Self:
@@ -68,13 +68,12 @@ class _Network(Ranker):
         check_number("learning_rate", self.learning_rate)
         check_number("l2", self.l2, zero=True)
         rng = np.random.default_rng(self.random_state)
-        matrix, order, first = self._training_set(losses[0], features, labels[0], qid, weights, rng)
-        objectives = [
-            replace(first, loss=loss, labels=check_column("labels", own, signed=False)[order])
-            for loss, own in zip(losses, labels)
-        ]
-        self.fences_ = find_fences(matrix)
-        standard, self.mean_, self.spread_ = standardise(flag_strays(matrix[order], self.fences_))
+        matrix, order, first = self._training_set(losses[0], rng, features, labels[0], qid, weights)
+        objectives = [first]
+        for loss, own in zip(losses[1:], labels[1:]):
+            own = check_column("labels", own, signed=not loss.needs_grades)
+            objectives.append(replace(first, loss=loss, labels=own[order]))
+        standard, self.mean_, self.spread_ = standardise(matrix[order])
         n_rows, n_features = standard.shape
         row_hessians, self.units_ = np.transpose([head.units(rng) for head in objectives])
         start = Layers(
@@ -95,19 +94,17 @@ class _Network(Ranker):
             return slope + self.l2 / n_rows * penalty * flat
 
         fitted = adam(gradient, start.flatten(), self.n_steps, self.learning_rate)
-        self.layers_ = start.refill(fitted)
+        self.layers_, self.fences_ = start.refill(fitted), ()
         return self
 
-    def _scores(self, features: ArrayLike) -> Floats:
-        inputs = flag_strays(self._fitted_features(features), self.fences_)
+    def _scores(self, features: Features) -> Floats:
+        inputs = apply_fences(self._fitted_features(features), self.fences_)
         _, scores = forward(self.layers_, (inputs - self.mean_) / self.spread_)
         return (self.units_ * scores).clip(-LARGEST, LARGEST)
 
 
 class NetworkRanker(_Network):
     """One hidden layer of rectified units, trained on all slates at once by Adam.
-
-    Stray values, such as 9999 for "unknown", are flagged as in `LinearRanker`.
 
     Args:
         loss: default `RankNet()`.
@@ -144,17 +141,17 @@ class NetworkRanker(_Network):
 
     def fit(
         self,
-        features: ArrayLike,
-        labels: ArrayLike,
-        qid: Ids | None,
+        features: Features,
+        labels: ArrayLike | None = None,
+        qid: Ids | None = NOT_GIVEN,
         *,
         weights: ArrayLike | None = None,
     ) -> Self:
-        """Fit to rows grouped by `qid`; `weights` go to the loss."""
+        """Fit to a `RankingData`, or to its columns one by one. `weights` go to the loss."""
         loss = self.default_loss if self.loss is None else self.loss
         return self._fit_heads([loss], features, [labels], qid, weights)
 
-    def predict(self, features: ArrayLike) -> Floats:
+    def predict(self, features: Features) -> Floats:
         """One score a row; higher is better."""
         return self._scores(features)[:, 0]
 
@@ -193,9 +190,9 @@ class MultiHeadRanker(_Network):
 
     def fit(
         self,
-        features: ArrayLike,
-        labels: ArrayLike,
-        qid: Ids | None,
+        features: Features,
+        labels: ArrayLike | None = None,
+        qid: Ids | None = NOT_GIVEN,
         *,
         weights: ArrayLike | None = None,
     ) -> Self:
@@ -211,11 +208,11 @@ class MultiHeadRanker(_Network):
             check_loss(loss)
         return self._fit_heads(self.losses, features, list(columns.T), qid, weights)
 
-    def predict(self, features: ArrayLike) -> Floats:
+    def predict(self, features: Features) -> Floats:
         """One column of scores a head."""
         return self._scores(features)
 
-    def _quality(self, labels: ArrayLike, scores: Floats, qid: Ids | None, gain: str) -> float:
+    def _quality(self, rows: Columns, scores: Floats, gain: str) -> float:
         """The mean over the heads, each against its own column of labels."""
-        heads, quality = zip(np.asarray(labels).T, scores.T), super()._quality
-        return float(np.mean([quality(own, column, qid, gain) for own, column in heads]))
+        heads, quality = zip(np.asarray(rows.labels).T, scores.T), super()._quality
+        return float(np.mean([quality(rows._replace(labels=y), s, gain) for y, s in heads]))

@@ -87,7 +87,8 @@ def count_root(
 @lean_kernel
 def count_children(
     first: int, stop: int, opened: Ints, nodes: Records, max_depth: int, columns: Codes,
-    spare: RowNumbers, spans: Words, rows: RowNumbers, cells: Ints, block_starts: Ints, words: Words,
+    spare: RowNumbers, spans: Words, rows: RowNumbers, cells: Ints, block_starts: Ints,
+    words: Words,
     row_starts: Words, counts: Ints,
 ) -> None:  # fmt: skip
     """Divide each opened node's rows, keeping their order, and count one of its children."""

@@ -32,15 +32,15 @@ PROGRESS = np.dtype([
 class Limits(NamedTuple):
     """What holds for every tree of a fit.
 
-    A gain penalty is taken off a split's gain, so what pays it must be better by more than chance. It is
-    counted in Σg² / Σh, the mean gain of a split on noise. Where a few rows hold most of Σg², as
-    rare clicks do, chance goes further: the unit is then half of what such a row gains as a leaf of
-    its own. An infinite penalty forbids.
+    A gain penalty is taken off a split's gain, so what pays it must be better by more than chance.
+    It is counted in Σg² / Σh, the mean gain of a split on noise. Where a few rows hold most of Σg²,
+    as rare clicks do, chance goes further: the unit is then half of what such a row gains as a leaf
+    of its own. An infinite penalty forbids.
     """
 
     n_leaves: int
     max_depth: int
-    n_free: int  # thresholds of each feature that pay no penalty, evenly spaced from a random start
+    n_free: int  # thresholds of each feature that pay none, evenly spaced from a random start
     threshold_penalty: float  # for any other threshold
     light_l2_penalty: float  # for a leaf to be let off most of `l2`
 
@@ -167,7 +167,9 @@ def _keep(
     rules, progress = all_rules[0], all_progress[0]
     for n in range(progress["n_searched"], progress["n_nodes"]):
         node = nodes[n]
-        full, light = leaf_scores(node["total"], rules["l2"], rules["light_l2"], rules["light_l2_penalty"])
+        full, light = leaf_scores(
+            node["total"], rules["l2"], rules["light_l2"], rules["light_l2_penalty"]
+        )
         score = before = full if full > light else light
         for part in range(len(found) * (node["depth"] < rules["max_depth"])):
             split = found[part, n]
@@ -236,7 +238,9 @@ def _write_out(
     rules = all_rules[0]
     for n in range(len(kept)):
         node = nodes[kept[n]]
-        full, light = leaf_scores(node["total"], rules["l2"], rules["light_l2"], rules["light_l2_penalty"])
+        full, light = leaf_scores(
+            node["total"], rules["l2"], rules["light_l2"], rules["light_l2_penalty"]
+        )
         depth[n], l2_share[n] = node["depth"], LIGHT_SHARE if light > full else 1.0
         if node["kept_left"]:
             feature[n], left[n], gain[n] = node["feature"], node["kept_left"], node["gain"]

@@ -34,10 +34,11 @@ def joint_leaves(
 
 
 @kernel
-def add_leaves(scores: Floats, leaf: Ints, values: Floats) -> None:
-    """`scores += values[leaf]`, in a third of the time."""
+def add_leaves(scores: Floats, leaf: Ints, values: Floats, counts: Ints) -> None:
+    """`scores += values[leaf]`, and each leaf's rows counted, in one pass."""
     for row in range(len(leaf)):
         scores[row] += values[np.uint64(leaf[row])]
+        counts[np.uint64(leaf[row])] += 1
 
 
 @kernel

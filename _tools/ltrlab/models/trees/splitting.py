@@ -29,7 +29,9 @@ def _unpack(cell: int) -> tuple[float, float]:
 
 
 @inner_kernel
-def leaf_scores(cell: int, l2: float, light_l2: float, light_l2_penalty: float) -> tuple[float, float]:
+def leaf_scores(
+    cell: int, l2: float, light_l2: float, light_l2_penalty: float
+) -> tuple[float, float]:
     """Λ² / (W + l2), twice what a Newton step takes off the loss, under each of the penalties."""
     square, hessian = _unpack(cell)
     return square / (hessian + l2), square / (hessian + light_l2) - light_l2_penalty
@@ -103,7 +105,10 @@ def _best_split(
         bins = range(np.uint64(start), np.uint64(stop))
         if _may_reach(best + penalty, sums, bins, total, light_l2):
             for at in bins:  # in a loop of its own, which is vectorised
-                scores[at] = _split_score(sums[at], total, l2, light_l2, light_l2_penalty, min_leaf) - penalty
+                scores[at] = (
+                    _split_score(sums[at], total, l2, light_l2, light_l2_penalty, min_leaf)
+                    - penalty
+                )
             for rival in range(start, stop):
                 score = scores[np.uint64(rival)]
                 if score >= best and (score > best or rival < best_at):

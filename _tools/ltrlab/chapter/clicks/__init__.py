@@ -1,9 +1,6 @@
 """Click logs: simulating them, correcting them for position, and the shop's feedback loop."""
 
-from ltrlab.experiments.clicks.estimation import estimate_examination
-from ltrlab.experiments.clicks.evidence import fit_curve, predict_clicks
-from ltrlab.experiments.clicks.examination import Examination
-from ltrlab.experiments.clicks.shop import (
+from ltrlab.chapter.clicks.shop import (
     EXAMINATION,
     ClickLog,
     Greedy,
@@ -16,7 +13,10 @@ from ltrlab.experiments.clicks.shop import (
     run_loop,
     top_items,
 )
-from ltrlab.experiments.clicks.simulation import SimulatedLog, production_scores, simulate_log
+from ltrlab.chapter.clicks.simulation import SimulatedLog, production_scores, simulate_log
+from ltrlab.clicks.covariates import fit_curve, predict_clicks
+from ltrlab.clicks.estimation import estimate_examination
+from ltrlab.clicks.examination import Examination
 
 __all__ = [
     "EXAMINATION", "ClickLog", "Examination", "Greedy", "Shop", "SimulatedLog", "Thompson",

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.options import check_choice
-from ltrlab.experiments.other_libraries import as_ranker
 from ltrlab.losses.base import Loss
 from ltrlab.losses.lambdarank import LambdaRank
 from ltrlab.losses.listwise import Softmax
@@ -19,9 +19,10 @@ from ltrlab.models.base import Ranker
 from ltrlab.models.baselines import FeatureRanker, RandomRanker
 from ltrlab.models.boosting import BoostedRanker
 from ltrlab.models.linear import LinearRanker
+from ltrlab.verdict.other_libraries import as_ranker
 
 Contestant = Ranker | Sequence[Ranker]  # several are one ranker's settings, to choose among
-Grids = dict[str, list[Ranker]]
+Grids = dict[str, list[Any]]
 
 
 def every_loss(max_grade: float, gain: str = "exponential") -> dict[str, Loss]:
@@ -29,7 +30,7 @@ def every_loss(max_grade: float, gain: str = "exponential") -> dict[str, Loss]:
 
     Args:
         max_grade: the top label; BCE learns the labels divided by it.
-        gain: LambdaRank's gain, "exponential" by default, or "linear".
+        gain: LambdaRank's gain, default "exponential", or "linear".
 
     Example:
         >>> list(every_loss(max_grade=4))
@@ -61,9 +62,9 @@ def standard_rankers(
 
     Args:
         max_grade: the top label; BCE learns the labels divided by it.
-        scorer: "trees" by default, or "linear".
-        gain: LambdaRank's gain, best the one that you judge by; "exponential" by default.
-        random_state: seeds the rankers; 0 by default.
+        scorer: default "trees", or "linear".
+        gain: LambdaRank's gain, best the one that you judge by; default "exponential".
+        random_state: seeds the rankers; default 0.
 
     Example:
         >>> list(standard_rankers(max_grade=4, scorer="linear"))[:3]

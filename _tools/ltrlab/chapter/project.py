@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ltrlab.core.checks import check_column
+from ltrlab.chapter.clicks.simulation import simulate_log
+from ltrlab.core.checks import check_column, check_same_order
 from ltrlab.core.options import check_count
 from ltrlab.datasets.synthetic import simulate_ranking
-from ltrlab.experiments.clicks.simulation import simulate_log
+from ltrlab.stats.intervals import Interval
 
 N_LOGGED, N_NEW = 20_000, 2_000
 MISS_PENALTY = 2 / 0.05  # which makes the interval score least for an honest 95% interval
@@ -24,7 +25,7 @@ class Mark(NamedTuple):
         score: 100 × `ranking` × (1 + `claim`) / 2.
         ranking: the true gain as a share of the best possible, and at least 0.
         claim: from 1 for a narrow interval round the true gain, to 0 for a vague or a wrong one.
-        true_gain: the mean DCG@10 on attractiveness, less production's.
+        true_gain: the mean DCG@10 on attractiveness, minus production's.
         best_gain: the same for the ideal order.
     """
 
@@ -39,7 +40,7 @@ class Project:
     """A simulated shop's click log, new requests to rank, and a marker that knows the truth.
 
     Args:
-        seed: makes the items, the users' tastes and the clicks; 0 unless told. Whoever knows it
+        seed: makes the items, the users' tastes and the clicks; default 0. Whoever knows it
             can compute the truth, so an instructor picks a long one and keeps it.
 
     Attributes:
@@ -95,11 +96,11 @@ class Project:
             claim: a 95% interval for the gain over production in mean DCG@10 on attractiveness:
                 (low, high), or an `Interval`.
         """
-        bounds = check_column("claim", claim)
-        if len(bounds) not in (2, 3) or bounds[-2] > bounds[-1]:
+        bounds = check_column("claim", claim[1:] if isinstance(claim, Interval) else claim)
+        if len(bounds) != 2 or bounds[0] > bounds[1]:
             raise ValueError(f"claim={claim!r}: give (low, high), with low no greater than high")
-        low, high = bounds[-2:].tolist()
-        truth = self._truth
+        (low, high), truth = bounds.tolist(), self._truth
+        check_same_order(candidates=self.candidates, scores=scores)
         ranked = check_column("scores", scores, len(truth.labels))
         to_beat = truth.true_dcg(truth.production)
         gain, best = (truth.true_dcg(each) - to_beat for each in (ranked, truth.attractiveness))

@@ -1,35 +1,30 @@
-"""Splitting data by slate, so that no slate is on both sides."""
+"""Splitting data by slate, so that no slate is on both sides. Only the ids and the seed count."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Ints, Seed
-from ltrlab.core.checks import check_column
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.options import check_count, check_number
-from ltrlab.core.shuffling import shuffle
 from ltrlab.core.slates import group, unsort
 
 Data = TypeVar("Data", bound=RankingData)
 
 
-def deal_slates(data: RankingData, at_least: int, random_state: Seed) -> Ints:
-    """A random number 0, 1, 2, … for each slate, given to each of its rows.
+def deal(ids: NDArray[Any], at_least: int, random_state: Seed, what: str = "slates") -> Ints:
+    """A random number 0, 1, 2, … for each distinct id, which owes nothing to their order."""
+    if len(ids) < at_least:
+        raise ValueError(f"this split needs {at_least} {what}, and there are only {len(ids)}")
+    as_text = np.array(list(map(str, ids.tolist())))  # so that a file splits as its arrays do
+    numbers = np.random.default_rng(random_state).permutation(len(ids))
+    return unsort(numbers, np.argsort(as_text, kind="stable"))
 
-    Slates with two different labels are dealt first, so any regular pick gets its share of them.
-    """
-    labels = check_column("labels", data.labels, len(data.features), signed=False)
-    rng = np.random.default_rng(random_state)
-    order, slates = shuffle(data.features, labels, group(data.qid, len(labels)), rng)
-    useful = slates.varies(labels[order])
-    if useful.sum() < at_least:
-        raise ValueError(
-            f"only {useful.sum():,} of {len(slates):,} slates hold two different labels, and this "
-            f"split needs {at_least}; check the labels and the slate ids, or bring more slates"
-        )
-    numbers = unsort(np.arange(len(slates)), np.argsort(~useful, kind="stable"))
-    return unsort(slates.repeat(numbers), order)
+
+def _deal_rows(data: RankingData, at_least: int, random_state: Seed) -> Ints:
+    slates = group(data.qid, len(data.labels))
+    return slates.rows(deal(slates.ids, at_least, random_state))
 
 
 def slate_folds(data: RankingData, n_folds: int = 5, random_state: Seed = 0) -> Ints:
@@ -37,8 +32,8 @@ def slate_folds(data: RankingData, n_folds: int = 5, random_state: Seed = 0) -> 
 
     Args:
         data: the rows to split.
-        n_folds: how many folds; 5 by default.
-        random_state: seeds the split; 0 by default.
+        n_folds: how many folds; default 5.
+        random_state: seeds the split; default 0.
 
     Example:
         >>> from ltr_demo import simulate_ranking
@@ -46,7 +41,7 @@ def slate_folds(data: RankingData, n_folds: int = 5, random_state: Seed = 0) -> 
         [0, 1, 2]
     """
     check_count("n_folds", n_folds, least=2)
-    return deal_slates(data, n_folds, random_state) % n_folds
+    return _deal_rows(data, n_folds, random_state) % n_folds
 
 
 def split_by_slate(
@@ -56,8 +51,8 @@ def split_by_slate(
 
     Args:
         data: the rows to split.
-        test_share: 0.3 by default, and at most 0.9.
-        random_state: seeds the split; 0 by default.
+        test_share: default 0.3, and at most 0.9.
+        random_state: seeds the split; default 0.
 
     Example:
         >>> from ltr_demo import simulate_ranking
@@ -65,7 +60,7 @@ def split_by_slate(
         [30, 10]
     """
     check_number("test_share", test_share, most=0.9)
-    number = deal_slates(data, 2, random_state)
+    number = _deal_rows(data, 2, random_state)
     # A slate tests when the running share passes a whole number. Slate 0 always does and slate 1
     # never, so that neither side is ever empty.
     held_out = np.floor(number * test_share) > np.floor((number - 1) * test_share)

@@ -1,5 +1,7 @@
 """How sure can we be of a mean over slates, and of several means at once?"""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -16,7 +18,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 LEVEL = 0.95
 RESAMPLES = 2000
-DRAWS_AT_ONCE = 2_000_000
+MOST_UNITS = 1000  # that are resampled. More slates are pooled at random into this many
 
 
 class Interval(NamedTuple):
@@ -50,7 +52,7 @@ def mean_interval(per_slate: ArrayLike, random_state: Seed = 0) -> Interval:
     Args:
         per_slate: a metric's values, or two rankers' differences for a paired interval. NaN marks a
             skipped slate. With fewer than six slates the bounds are NaN.
-        random_state: seeds the resampling; 0 by default.
+        random_state: seeds the resampling; default 0.
 
     Example:
         >>> mean_interval([0.1, 0.3, 0.2, 0.2, 0.1, 0.3]).is_tie
@@ -78,8 +80,8 @@ def mean_intervals(
         per_slate: a frame or a dict of columns, with one row a slate. Series are matched by their
             index. NaN marks a skipped slate. One column needs six slates and 28 need eleven; with
             fewer the bounds are NaN.
-        random_state: seeds the resampling; 0 by default.
-        level: how often all the intervals should hold; 0.95 by default.
+        random_state: seeds the resampling; default 0.
+        level: how often all the intervals should hold; default 0.95.
         weights: each slate's weight in the means; equal by default.
         clusters: an id for each slate, such as its user's. Slates that share one are resampled
             together. By default each slate stands alone.
@@ -128,19 +130,20 @@ def _largest_t(residual: Floats, weight: Floats, random_state: Seed) -> Floats:
     # Sorted, so that the order of the slates or of the columns moves nothing, nor do their signs.
     order = np.lexsort(np.c_[weight, residual, np.abs(residual).sum(axis=1)].astype(np.float32).T)
     order = order[weight[order].any(axis=1)]
-    r, w, n = residual[order], weight[order], len(order)
-    terms = np.stack([r, w, r * r, r * w, w * w])
+    r, w, rng = residual[order], weight[order], np.random.default_rng(random_state)
+    if len(order) > MOST_UNITS:
+        mixed, firsts = (
+            rng.permutation(len(order)),
+            np.arange(MOST_UNITS) * len(order) // MOST_UNITS,
+        )
+        r, w = (np.add.reduceat(each[mixed], firsts) for each in (r, w))
+    draws = rng.integers(len(r), size=(RESAMPLES, len(r)))
+    times_drawn = np.array([np.bincount(drawn, minlength=len(r)) for drawn in draws], float)
+    moved, total, rr, rw, ww = times_drawn @ np.stack([r, w, r * r, r * w, w * w])
+    shift = moved / np.where(total > 0, total, 1)
     # A resample that misses the few slates on which two rankers differ has no spread at all.
-    least_variance = (r * r).sum(axis=0) / 4 + 1e-300
-    rng, batch, largest = np.random.default_rng(random_state), max(1, DRAWS_AT_ONCE // n), []
-    for done in range(0, RESAMPLES, batch):
-        draws = rng.integers(n, size=(min(batch, RESAMPLES - done), n))
-        times_drawn = np.array([np.bincount(drawn, minlength=n) for drawn in draws], float)
-        moved, total, rr, rw, ww = times_drawn @ terms
-        shift = moved / np.where(total > 0, total, 1)
-        variance = np.maximum(rr - 2 * shift * rw + shift**2 * ww, least_variance)
-        largest.append(np.max(np.abs(moved) / np.sqrt(variance), axis=1))
-    return np.concatenate(largest)
+    variance = np.maximum(rr - 2 * shift * rw + shift**2 * ww, (r * r).sum(axis=0) / 4 + 1e-300)
+    return np.max(np.abs(moved) / np.sqrt(variance), axis=1)
 
 
 def _exact_sums(columns: Floats) -> Floats:

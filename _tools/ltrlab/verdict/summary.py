@@ -7,6 +7,7 @@ import numpy as np
 from ltrlab.core.checks import check_column
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.slates import group
+from ltrlab.core.words import in_ranges, printable
 
 MOST_LABELS_LISTED = 12
 
@@ -34,23 +35,12 @@ class Summary:
         counts = ", ".join(f"{label}: {rows:,}" for label, rows in self.label_counts.items())
         lines = [
             f"{self.rows:,} rows, {self.slates:,} slates, {self.features:,} features",
-            f"features: {_named(self.feature_names)}",
+            f"features: {in_ranges(self.feature_names)}",
             f"rows by label: {counts}",
             f"slates with nothing to learn from (all labels equal): {self.nothing_to_learn:,}",
             f"slates left out of the metrics (all labels 0): {self.nothing_relevant:,}",
         ]
-        return "\n".join(lines + [f"note: {note}" for note in self.notes])
-
-
-def _named(names: tuple[str, ...]) -> str:
-    """Every name, with a LETOR file's runs of numbers shortened, as in "1 to 46"."""
-    runs: list[list[str]] = []
-    for name in names:
-        if runs and name.isdecimal() and runs[-1][-1] == str(int(name) - 1):
-            runs[-1][1:] = [name]
-        else:
-            runs.append([name if name.isprintable() else repr(name)])
-    return ", ".join(map(" to ".join, runs))
+        return "\n".join(lines + [f"note: {printable(note)}" for note in self.notes])
 
 
 class LeakageWarning(UserWarning):
@@ -70,7 +60,7 @@ def shared_ids_note(test: RankingData, train: RankingData) -> str | None:
 def describe(data: RankingData, train: RankingData | None = None) -> Summary:
     """Count rows, slates and labels, and name the features.
 
-    For a test set, pass `train` (None by default) to be told of shared slate ids.
+    For a test set, pass `train` to be told of shared slate ids.
 
     Example:
         >>> describe(RankingData(np.eye(3), np.array([1, 0, 0]), np.array([7, 7, 8]))).slates

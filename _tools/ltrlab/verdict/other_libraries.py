@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from ltrlab.core.arrays import Floats, Ids, Ints
-from ltrlab.core.dataset import RankingData
+from ltrlab.core.features import feature_matrix
 from ltrlab.core.shuffling import shuffle
 from ltrlab.core.slates import group
-from ltrlab.models.base import Ranker
+from ltrlab.losses.bound import LabelledSlates
+from ltrlab.models.estimator import Estimator
 
 LIBRARIES = ("lightgbm", "xgboost", "catboost")
 PATIENCE = ("early_stopping_rounds", "early_stopping_round", "n_iter_no_change", "od_wait")
+CATBOOST_IGNORES_WEIGHTS = ("LambdaMart", "StochasticRank", "StochasticFilter")
 CATBOOST_LOGGING = {"verbose", "silent", "logging_level"}
 
 
@@ -45,10 +47,11 @@ class _Grouped(NamedTuple):
     slate_weights: Floats | None
 
 
-class LibraryRanker(Ranker):
+class LibraryRanker(Estimator):
     """Trains a copy of `model`, with its own settings and its own metric for stopping early."""
 
-    takes_missing_values = True
+    # LightGBM scales a row's whole gradient, so a weight on the click corrects half of each pair.
+    weighs_whole_slates = True
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -64,10 +67,10 @@ class LibraryRanker(Ranker):
         qid: Ids,
         *,
         weights: ArrayLike | None = None,
-        validation: RankingData | None = None,
+        validation: tuple[ArrayLike, ArrayLike, Ids] | None = None,
     ) -> Self:
-        rows = _grouped(RankingData(features, labels, qid, weights=weights))  # type: ignore[arg-type]
-        check = None if validation is None else _grouped(validation)
+        rows = _grouped(features, labels, qid, weights)
+        check = None if validation is None else _grouped(*validation)
         model, library = clone(self.model), _library(self.model)
         arguments = {"lightgbm": _lightgbm, "xgboost": _xgboost, "catboost": _catboost}
         extras = arguments[str(library)](model, rows, check)
@@ -78,18 +81,16 @@ class LibraryRanker(Ranker):
         return np.asarray(self.model_.predict(features), float)
 
 
-def _grouped(data: RankingData) -> _Grouped:
+def _grouped(features: Any, labels: Any, qid: Any, weights: Any = None) -> _Grouped:
     """Shuffled as for our own rankers, since the libraries break ties by row."""
-    slates = group(data.qid, len(data.labels))
-    order, slates = shuffle(data.features, data.labels, slates, np.random.default_rng(0))
-    labels, number = data.labels[order], slates.repeat(np.arange(len(slates)))
-    if data.weights is None:
-        return _Grouped(data.features[order], labels, number, None, None)
+    matrix = feature_matrix(features)
+    order, slates = shuffle(matrix, labels, group(qid, len(labels)), np.random.default_rng(0))
+    rows = matrix[order], labels[order], slates.slate_of_row
+    if weights is None:
+        return _Grouped(*rows, None, None)
     # Two of the libraries weigh whole slates only: by the relevant rows, which lead every pair.
-    weights = data.weights[order]
-    counted = (labels > 0) | slates.repeat(slates.sum(labels) == 0)
-    slate_weights = slates.sum(weights * counted) / slates.sum(counted)
-    return _Grouped(data.features[order], labels, number, weights, slate_weights)
+    by_slate = LabelledSlates(slates, labels[order], weights[order]).slate_weights()
+    return _Grouped(*rows, weights[order], by_slate)
 
 
 def _lightgbm(model: Any, rows: _Grouped, check: _Grouped | None) -> dict[str, Any]:
@@ -115,8 +116,14 @@ def _xgboost(model: Any, rows: _Grouped, check: _Grouped | None) -> dict[str, An
 def _catboost(model: Any, rows: _Grouped, check: _Grouped | None) -> dict[str, Any]:
     from catboost import Pool
 
-    # Left to itself it prints every tree, and writes a folder into the working directory.
     settings = model.get_params()
+    loss = str(settings.get("loss_function") or settings.get("objective")).partition(":")[0]
+    if rows.weights is not None and loss in CATBOOST_IGNORES_WEIGHTS:
+        raise ValueError(
+            f"CatBoost's {loss} ignores weights, which these rows have or, as clicks, need; choose "
+            "another loss, such as YetiRank"
+        )
+    # Left to itself it prints every tree, and writes a folder into the working directory.
     model.set_params(
         allow_writing_files=settings.get("allow_writing_files", "train_dir" in settings)
     )

@@ -1,12 +1,11 @@
 """Rankers measured on the same slates: their gaps, who beats whom, and the verdict in words."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,8 @@ from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats
 from ltrlab.core.options import check_choice
-from ltrlab.experiments.intervals import LEVEL, Interval, mean_intervals
-
-if TYPE_CHECKING:
-    from ltrlab.experiments.clicks import Examination
+from ltrlab.core.words import in_words
+from ltrlab.stats.intervals import LEVEL, Interval, mean_intervals
 
 Pair = tuple[str, str]
 
@@ -43,9 +40,10 @@ class Standings:
         weights: each slate's weight, if they differ.
         clusters: each slate's user or the like, if slates are not independent.
         cross_validated: whether the scores came from several folds, which widens the intervals.
-        examination: a click log's curve, and the assumption behind it.
-        sensitivities: how far each ranker's mean moves with each of that curve's errors.
+        bounds: other ways to measure `quality`. If there are any, an interval spans all of theirs.
+        shared_errors: how far each ranker's mean moves with each error that all slates share.
         objection: why the measure can show no win, if it cannot; it is then the verdict.
+        scope: which slates are measured, in words.
     """
 
     measure: str
@@ -55,14 +53,10 @@ class Standings:
     weights: Floats | None = None
     clusters: NDArray[Any] | None = None
     cross_validated: bool = False
-    examination: "Examination | None" = None
-    sensitivities: Mapping[str, Floats] = field(default_factory=dict)
+    bounds: Sequence[pd.DataFrame] = ()
+    shared_errors: Mapping[str, Floats] = field(default_factory=dict)
     objection: str | None = None
-
-    @property
-    def widening(self) -> float:
-        """What the intervals' widths are multiplied by: 1.2 if cross-validated, or else 1."""
-        return CROSS_VALIDATED_WIDENING if self.cross_validated else 1.0
+    scope: str = "slates"
 
     def per_slate(self, name: str) -> pd.Series:
         """One ranker's measure on each slate."""
@@ -82,27 +76,9 @@ class Standings:
         """
         return self._gaps(pairs, 1 - LEVEL)
 
-    def _gaps(self, pairs: Iterable[Pair], risk: float) -> dict[Pair, Interval]:
-        """Intervals of which any fails with the chance `risk`."""
-        differences = {(a, b): (self.per_slate(a) - self.per_slate(b)).round(12) for a, b in pairs}
-        if not differences:
-            return {}
-        found: dict[Pair, Interval]
-        found = mean_intervals(
-            differences, level=1 - risk, weights=self.weights, clusters=self.clusters
-        )
-        reach = NormalDist().inv_cdf(1 - risk / 2 / len(found))  # Bonferroni's
-        for pair, (mean, _, high) in found.items():
-            ours, theirs = (self.sensitivities.get(name, 0) for name in pair)
-            from_curve = reach * float(np.linalg.norm(ours - theirs))
-            margin = math.hypot(self.widening * (high - mean), from_curve)
-            margin = margin if self._is_decisive else math.nan
-            found[pair] = Interval(mean, mean - margin, mean + margin)
-        return found
-
     def wins(self) -> list[Pair]:
         """Every (better, worse) pair whose interval lies above 0, from the leader down."""
-        return [pair for pair in combinations(self._ranking, 2) if self.gap(*pair).low > 0]
+        return [pair for pair in permutations(self.ranking, 2) if self.gap(*pair).low > 0]
 
     def table(self, baseline: str | None = None) -> pd.DataFrame:
         """Each ranker's mean, and its `gap` to the baseline, bounded from `low` to `high`."""
@@ -116,22 +92,18 @@ class Standings:
         baseline = self._baseline(baseline)
         if self.objection is not None:
             return self.objection
-        if self.examination is None:
-            return self._outcome(baseline)
-        if not self.examination.decisive:
-            return self.examination.assumption
-        return f"{self._outcome(baseline)} {self.examination.assumption}"
-
-    def _outcome(self, baseline: str) -> str:
-        leader, *others = self._ranking
-        said = f"{leader} has the highest {self.measure}, {self._means[leader]:.4f}."
+        leader, *others = self.ranking
+        said = (
+            f"{leader} has the highest {self.measure}, {self._means[leader]:.4f}, over "
+            f"{self.quality[leader].count():,} {self.scope}."
+        )
         if not others:
             return said
         if all(np.isnan(gap.low) for gap in self._every_gap.values()):
             units = "scored slates" if self.clusters is None else "groups of slates"
             return f"{said} With so few {units} that is no evidence: test on more."
         wins = self.wins()
-        if close := [name for name in others if (leader, name) not in wins]:
+        if close := [name for name in others if self.gap(leader, name).is_tie]:
             said += f" It cannot be told apart from {in_words(close)}."
         if beaten := [name for name in others if (leader, name) in wins]:
             said += f" It beats {in_words(beaten)}."
@@ -143,9 +115,10 @@ class Standings:
             said += f" The baseline, {baseline}, loses to {in_words(above)}."
         return said
 
-    @property
-    def _is_decisive(self) -> bool:
-        return self.objection is None and (self.examination is None or self.examination.decisive)
+    @cached_property
+    def ranking(self) -> list[str]:
+        """The rankers' names, from the highest mean down."""
+        return sorted(self._means, key=lambda name: -round(self._means[name], 9))
 
     @cached_property
     def _means(self) -> dict[str, float]:
@@ -153,9 +126,32 @@ class Standings:
         totals = self.quality.mul(weights, axis=0).sum()
         return (totals / self.quality.notna().mul(weights, axis=0).sum()).to_dict()
 
-    @cached_property
-    def _ranking(self) -> list[str]:
-        return sorted(self._means, key=lambda name: -round(self._means[name], 9))
+    def _gaps(self, pairs: Iterable[Pair], risk: float) -> dict[Pair, Interval]:
+        """Intervals of which any fails with the chance `risk`."""
+        if not (pairs := list(pairs)):
+            return {}
+        for pair in pairs:
+            check_choice("ranker", pair[0], self.quality.columns)
+            check_choice("ranker", pair[1], self.quality.columns)
+        found = [self._margins(table, pairs, risk) for table in self.bounds or [self.quality]]
+        means, margins = np.swapaxes(found, 0, 1)
+        margins = margins if self.objection is None else np.nan
+        low, high = (means - margins).min(axis=0), (means + margins).max(axis=0)
+        gaps = [self._means[a] - self._means[b] for a, b in pairs] if self.bounds else means[0]
+        return dict(zip(pairs, map(Interval._make, np.c_[gaps, low, high].tolist())))
+
+    def _margins(self, table: pd.DataFrame, pairs: list[Pair], risk: float) -> list[Floats]:
+        """Each pair's mean gap in one table of qualities, and how far off that may be."""
+        differences = {at: (table[a] - table[b]).round(12) for at, (a, b) in enumerate(pairs)}
+        found: dict[int, Interval] = mean_intervals(
+            differences, level=1 - risk, weights=self.weights, clusters=self.clusters
+        )
+        means, _, highs = np.transpose(list(found.values()))
+        sampling = (highs - means) * (CROSS_VALIDATED_WIDENING if self.cross_validated else 1)
+        errors = self.shared_errors
+        shared = [np.linalg.norm(errors[a] - errors[b]) if errors else 0 for a, b in pairs]
+        bonferroni = NormalDist().inv_cdf(1 - risk / 2 / len(pairs))
+        return [means, np.hypot(sampling, bonferroni * np.array(shared))]
 
     @cached_property
     def _every_gap(self) -> dict[Pair, Interval]:
@@ -175,7 +171,3 @@ class Standings:
             return self.baseline
         check_choice("baseline", baseline, self.quality.columns)
         return baseline
-
-
-def in_words(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(map(str, names[:-1])), str(names[-1])]))

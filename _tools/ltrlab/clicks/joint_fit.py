@@ -8,8 +8,8 @@ from scipy.special import expit as sigmoid
 from scipy.special import log_expit as log_sigmoid
 from scipy.special import logit
 
+from ltrlab.clicks.pages import Pages
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.experiments.clicks.impressions import Impressions
 
 QUANTILES = (0.001, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.999)  # where a spline may bend
 FREE_RANKS = 12  # beyond these, ranks share their evidence with their neighbours
@@ -23,7 +23,7 @@ class Fit(NamedTuple):
     """A fitted curve.
 
     Attributes:
-        log_curve: log θ from rank 1.
+        log_curve: log θ from the top.
         errors: columns of the same length, each an independent standard error of `log_curve`.
         chances: each row's fitted chance of a click.
     """
@@ -34,18 +34,26 @@ class Fit(NamedTuple):
 
 
 def fit_jointly(
-    log: Impressions, evidence: Sequence[Floats], optional: Sequence[Floats] = ()
+    log: Pages,
+    covariates: Sequence[Floats] = (),
+    optional: Sequence[Floats] = (),
+    *,
+    same_length: bool = False,
 ) -> Fit:
     """Fit the curve and the attractiveness at once.
 
-    The curve is a power law, a geometric fall and a random walk, so that a rank with few clicks
+    The curve is a power law, a geometric fall and a random walk, so that a position with few clicks
     borrows from its neighbours and a well-seen one speaks for itself. The last two get only as much
     freedom as the clicks call for, and an `optional` column counts only if they call for it. The
-    errors do not rely on those choices.
+    errors do not rely on those choices. `same_length` compares positions among pages of one length
+    and depth, since only some kinds of request reach the low ones.
     """
-    clicks, curve_terms = log.clicks, _curve_terms(log.ranks, log.depth)
-    row_terms = [np.ones((1, len(clicks))), *map(ramps, [*evidence, *optional])]
-    model = _ClickModel(clicks, log.ranks - 1, np.hstack(curve_terms), np.vstack(row_terms))
+    if same_length:
+        lengths, depths = log.slates.repeat(log.slates.sizes), log.page_mean(np.log(log.positions))
+        covariates = [*covariates, np.log(lengths), depths.round(9)]
+    clicks, curve_terms = log.clicks, _curve_terms(log.positions, log.depth)
+    row_terms = [np.ones((1, len(clicks))), *map(ramps, [*covariates, *optional])]
+    model = _ClickModel(clicks, log.positions - 1, np.hstack(curve_terms), np.vstack(row_terms))
     widths = [term.shape[1] for term in curve_terms] + [len(term) for term in row_terms]
     n = model.by_rank.shape[1]
     del row_terms
@@ -58,9 +66,9 @@ def fit_jointly(
     free[[walk, intercept]] = 1, 10
     start = np.zeros(sum(widths))
     start[n] = logit((clicks.sum() + 1) / (len(clicks) + 2))
-    peak = model.peak(start, precision(free))
-    gradient, information = model.derivatives(peak)
-    anchor = gradient + information @ peak
+    estimate = model.map_estimate(start, precision(free))
+    gradient, information = model.derivatives(estimate)
+    anchor = gradient + information @ estimate
 
     def marginal_likelihood(sds: Floats) -> float:
         """Its logarithm, by Laplace's approximation, doubled and less a constant."""
@@ -75,11 +83,11 @@ def fit_jointly(
         chosen = max(choices, key=marginal_likelihood)
     # Whatever a shrunken spline fails to explain goes to the curve, so one that counts is set free.
     chosen[offered[chosen[offered] > NEGLIGIBLE]] = FREE
-    peak = model.peak(peak, precision(chosen))
+    estimate = model.map_estimate(estimate, precision(chosen))
     free[walk] = max(chosen[walk], ROUGH)
     covariance = np.linalg.inv(information + np.diag(precision(free)))[:n, :n]
     errors = model.by_rank @ np.linalg.cholesky(covariance)
-    return Fit(model.by_rank @ peak[:n], errors, np.exp(model.log_chances(peak)))
+    return Fit(model.by_rank @ estimate[:n], errors, np.exp(model.log_chances(estimate)))
 
 
 class _ClickModel(NamedTuple):
@@ -99,19 +107,19 @@ class _ClickModel(NamedTuple):
         by_rank, by_row = self.by_rank, self.by_row
         chances = np.exp(self.log_chances(coefficients))
         slope = sigmoid(-coefficients[by_rank.shape[1] :] @ by_row)  # of log σ
-        surprise = self.clicks - chances
+        residual = self.clicks - chances
 
         def rank_sums(values: Floats) -> np.ndarray:
             return np.bincount(self.slots, values, len(by_rank))
 
-        gradient = np.r_[rank_sums(surprise) @ by_rank, by_row @ (slope * surprise)]
+        gradient = np.r_[rank_sums(residual) @ by_rank, by_row @ (slope * residual)]
         root = np.sqrt(chances)
         scaled = by_row * (slope * root)
         across = np.array([rank_sums(row * root) for row in scaled]) @ by_rank
         within = by_rank.T * rank_sums(chances) @ by_rank
         return gradient, np.block([[within, across.T], [across, scaled @ scaled.T]])
 
-    def peak(self, coefficients: Floats, precision: Floats) -> Floats:
+    def map_estimate(self, coefficients: Floats, precision: Floats) -> Floats:
         """The most probable coefficients under a Gaussian prior."""
 
         def log_posterior(at: Floats) -> float:

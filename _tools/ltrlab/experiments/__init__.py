@@ -1,1 +1,0 @@
-"""Experiments on rankers: splits, intervals, comparisons and simulated clicks."""

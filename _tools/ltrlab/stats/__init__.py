@@ -1,0 +1,1 @@
+"""Intervals on means over slates, and who beats whom."""

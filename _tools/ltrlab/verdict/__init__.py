@@ -1,0 +1,1 @@
+"""From rows to a verdict: the audit, splits, training, `evaluate` and `compare`."""
