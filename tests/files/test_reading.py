@@ -74,10 +74,9 @@ def test_ways_of_saving_a_file(write, text, save):
         TABLE.replace(",", ";").replace(".", ","),
         TABLE.replace(",", " , "),
         TABLE.replace("\n", ",\n"),
-        TABLE.replace("\n", ",\n").replace("y,", "y"),
         TABLE.replace("-", "−"),
         TABLE + ",,,\n",
-        with_column("title", '"Dune, two"', "Emma", "It").replace(",", ", "),
+        with_column('"long\ntitle"', '"Dune, two"', "Emma", "It"),
         "sep=,\nReport,,,\n" + TABLE,
         '"X","Label","Y","Qid"\n".5","2","3","a"\n"-1.25","0","0","b"\n"0","1","7","a"\n',
     ],
@@ -124,7 +123,13 @@ def test_ways_of_writing_the_rows(write, text):
         (TABLE + " ,1,1,1", "line 5: column 'qid' is empty"),
         (TABLE + "Total,3,-0.75,10", "line 5: column 'qid' is 'Total'"),
         (TABLE + "a,1,1", "line 5: 'a,1,1' has 3 cells"),
-        (TABLE.replace("3\n", "3,\n"), "line 3: 'b,0,-1.25,0' has 4 cells, but the first row"),
+        (TABLE.replace("3\n", "3,\n"), "line 2: 'a,2,0.5,3,' has 5 cells, but the header has 4"),
+        (with_column("z", ' "Dune, two"', "Emma", "It"), "with no space before them"),
+        (with_column('"two\nlines"', 1, 2, "oops"), "line 5: column 'two\\nlines' is 'oops'"),
+        (with_column("z", '"[0.1, -2e-3]"', "[1 2]", "[3]"), "one row an item and one column a"),
+        ('{"qid": "a", "label": 1}\n{"qid": "a", "label": 0}\n', "JSON is read only as judgements"),
+        (gzip.compress(b'[\n {"qid": "a", "label": 1}]', mtime=0), "with one row an item"),
+        (TABLE + "a,-1,0,0", "if it marks padding, remove those rows"),
         (TABLE + "a,1,1,5,", "line 5: 'a,1,1,5,' has 5 cells"),
         (TABLE + 'a,1,1,"5\na,1,1,1', 'line 5: a cell opens with "'),
         (with_column("z", '"Dune', "Emma", '12"').replace(",", "\t"), "line 2: a cell opens"),
@@ -208,13 +213,6 @@ def test_text_between_tabs_may_start_with_a_quotation(write):
 def test_booleans_and_names_that_merely_end_in_id_are_features(write):
     data = read_ranking(write(with_column("paid", "True", "FALSE", "true")))
     assert data.feature("paid").tolist() == [1, 0, 1]
-
-
-@pytest.mark.parametrize(("label_of", "n_notes"), [(lambda n: 20 - n, 1), (lambda n: n % 2, 0)])
-def test_a_row_counter_is_pointed_out_when_it_gives_the_labels_away(write, label_of, n_notes):
-    rows = "".join(f"a,{label_of(n)},{n},{n % 3}\n" for n in range(20))
-    notes = read_ranking(write("qid,label,place,x\n" + rows)).notes
-    assert ["numbered by 'place'," in note for note in notes] == [True] * n_notes
 
 
 def test_slates_from_a_query_file_have_ids_of_their_own(write):
@@ -340,6 +338,7 @@ def test_options_name_the_score_and_the_document(write):
     [
         (TABLE, "no column is named 'score'"),
         (LETOR, "expected a table"),
+        (with_column("score", 1, "", 2), "a score below all the others"),
         (with_column("score", 1, "NaN", 2), "line 3: column 'score' is 'NaN'"),
         (with_column("score", 1, 2, "-inf"), "line 4: column 'score' is '-inf'"),
         ("qid,label,score\na,-1,2\n", "line 2: column 'label' is '-1'"),

@@ -4,12 +4,15 @@ import gzip
 import subprocess
 import sys
 import tracemalloc
+import uuid
 import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from pyarrow import parquet
 
 from ltr_demo import read_ranking, read_scores
 from ltrlab.files import textfile
@@ -83,7 +86,7 @@ def test_higher_indices_may_come_late_in_a_sparse_file(write, monkeypatch):
 def test_parquet_reads_as_a_table(tmp_path):
     columns = {
         "QID": [2**62 + 1, 2**62], "label": [True, False], "x": np.float32([0.1, np.nan]),
-        "n": pd.array([None, 3]), "shop": pd.Categorical(["b", "a"]), "vector": [[1], [2]],
+        "n": pd.array([None, 3]), "shop": pd.Categorical(["b", "a"]),
         "day": pd.to_datetime(["2024-01-31", "2024-02-01"]),
     }  # fmt: skip
     pd.DataFrame(columns, index=["7", "9"]).to_parquet(path := tmp_path / "log")
@@ -98,11 +101,75 @@ def test_parquet_reads_as_a_table(tmp_path):
         read_ranking(path)
 
 
+def save_parquet(path, **columns):
+    path.parent.mkdir(exist_ok=True, parents=True)
+    parquet.write_table(pa.table(columns), path)
+    return path
+
+
+UUIDS = [uuid.UUID(int=2**127 + n) for n in (1, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [
+        (pa.array([u.bytes for u in UUIDS], pa.uuid()), list(map(str, UUIDS))),
+        (pa.array([u.bytes for u in UUIDS], pa.binary(16)), [f"0x{u.hex}" for u in UUIDS]),
+        ([b"\xff", "é".encode(), b"ff"], ["0xff", "é", "ff"]),
+        ([b"a", b"a ", b"\t"], ["a", "0x6120", "0x09"]),
+    ],
+)
+def test_uuids_and_bytes_are_ids(tmp_path, ids, expected):
+    path = save_parquet(tmp_path / "log", qid=ids, doc=ids, label=[1, 0, 0], x=[1, 2, 3], key=ids)
+    data = read_ranking(path, columns="key")
+    assert data.qid.tolist() == data.column("key").tolist() == expected
+    assert read_scores(path, score="x").doc.tolist() == expected
+
+
+@pytest.mark.parametrize("cell", [[0.5, 1.5], ["red"], {"a": 1}])
+def test_a_column_of_lists_is_refused_unless_it_is_not_needed(tmp_path, cell):
+    path = save_parquet(tmp_path / "log", qid=["a"], label=[1], x=[2], vector=[cell])
+    for options in ({}, {"label": "vector"}, {"qid": "vector"}, {"categories": "vector"}):
+        with pytest.raises(ValueError, match=r"log, row 1: column 'vector' .*one row an item"):
+            read_ranking(path, **options)
+    assert read_ranking(path, ignore="vector").feature_names == ("x",)
+    assert read_scores(path, score="x", all_columns=True).columns == {}
+
+
+def test_a_folder_of_parts_is_one_table(tmp_path):
+    save_parquet(tmp_path / "part-0.snappy.parquet", qid=["a"], label=[1], x=[None], y=[1])
+    save_parquet(tmp_path / "part-1.snappy.parquet", label=[0], qid=["a"], y=[2.5], x=[3.0])
+    (tmp_path / "_SUCCESS").touch()
+    (tmp_path / ".part-0.snappy.parquet.crc").write_text("crc")
+    data = read_ranking(tmp_path)
+    assert data.labels.tolist() == [1, 0]
+    assert_array_equal(data.features, [[np.nan, 1], [3, 2.5]])
+    (tmp_path / "notes.txt").write_text("not a part")
+    with pytest.raises(ValueError, match=r"a folder holds more .*notes\.txt"):
+        read_ranking(tmp_path)
+
+
+def test_subfolders_name_columns_and_their_ids_stay_text(tmp_path):
+    with pytest.raises(ValueError, match="there are no rows"):
+        read_ranking(tmp_path)
+    for name in ("007", "7"):
+        save_parquet(tmp_path / f"qid={name}" / "day=3" / "part.parquet", label=[1], x=[2])
+    data = read_ranking(tmp_path)
+    assert (data.qid.tolist(), data.features.tolist()) == (["007", "7"], [[2, 3]] * 2)
+
+
+def test_damage_inside_a_parquet_file_is_named(tmp_path):
+    path = save_parquet(tmp_path / "log", qid=["a"] * 99, label=[1] * 99, x=range(99))
+    path.write_bytes(path.read_bytes()[:5] + b"\xff" * 40 + path.read_bytes()[45:])
+    with pytest.raises(ValueError, match="log: the Parquet data is damaged"):
+        read_ranking(path)
+
+
 @pytest.mark.parametrize(("suffix", "remedy"), [("zip", "unpack it"), ("xlsx", "CSV UTF-8")])
-def test_archives_and_workbooks_are_refused_by_name(tmp_path, suffix, remedy):
+def test_archives_and_workbooks_are_refused_with_a_remedy(tmp_path, suffix, remedy):
     with zipfile.ZipFile(path := tmp_path / f"log.{suffix}", "w") as archive:
         archive.writestr("log.csv", "qid,label,x\na,1,1\n")
-    with pytest.raises(ValueError, match=f"{suffix} files are not read.*{remedy}"):
+    with pytest.raises(ValueError, match=f"log.{suffix}.*{remedy}"):
         read_ranking(path)
 
 

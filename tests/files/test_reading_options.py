@@ -145,7 +145,9 @@ def test_the_scores_that_ranklib_writes(write):
     [
         ("1\n", "1 scores for 2 rows"),
         ("1\nnan\n", "line 2: the score is 'nan'"),
-        ("1 2\n", "line 1: '1 2' does not have the form 'score'"),
+        ("1 2\n", "'1 2' is not one score a line"),
+        ("a d2 1\na d1 2\n", "joined to its judgements by read_trec"),
+        ("a 0 1\na 7 2\n", "line 2: the row is '7'.*read_trec"),
         ("a 0 1\nb 0 1\n", "line 2: the query is 'b'"),
     ],
 )
@@ -153,6 +155,21 @@ def test_a_file_of_scores_must_fit(write, scores, expected):
     path = write(LETOR, scores=scores)
     with pytest.raises(ValueError, match=expected):
         read_scores(path, predictions=path.with_suffix(".scores"))
+
+
+@pytest.mark.parametrize(
+    "run", ["a 0 0.9\na 1 0.1\n", "a\t0\t1\na\t1\t2\n", "a Q0 0 1 9 t\n", "qid,doc,score\na,0,1\n"]
+)
+def test_a_run_with_ids_is_never_paired_with_a_table_by_row(write, run):
+    path = write("qid,passage,label\na,1,0\na,0,1\n", run=run)
+    with pytest.raises(ValueError, match="joined to its judgements by read_trec"):
+        read_scores(path, predictions=path.with_suffix(".run"))
+
+
+def test_another_column_does_not_decide_how_the_scores_are_written(write):
+    path = write("qid;label;score;version;price\na;1;2,5;1.5;0,5\n")
+    found = read_scores(path, all_columns=True)
+    assert (found.scores.tolist(), list(found.columns)) == ([2.5], ["price"])
 
 
 @pytest.mark.parametrize("first", [2**53, 10**17, -(10**17), 2**63])

@@ -1,5 +1,6 @@
 """The files of one number a line that LightGBM and XGBoost keep beside a data file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from ltrlab.core.arrays import Floats
 from ltrlab.core.slates import group
 from ltrlab.files.cells import Cells, read_fields
-from ltrlab.files.textfile import text_lines
+from ltrlab.files.textfile import first_row, quoted
 
 SIZES = (".query", ".group")
 
@@ -20,7 +21,7 @@ def file_beside(path: Path, *suffixes: str) -> Path | None:
     return next(filter(Path.is_file, (Path(a + b) for b in suffixes for a in stems)), None)
 
 
-def ids_from_sizes(path: Path, file: Path, n_rows: int) -> NDArray[np.object_]:
+def ids_from_sizes(path: Path, file: Path, n_rows: int, notes: list[str]) -> NDArray[np.object_]:
     """Each row's slate, from a file of the slates' sizes."""
     cells = _only_field(file, "size")
     sizes = cells.numbers()
@@ -30,19 +31,25 @@ def ids_from_sizes(path: Path, file: Path, n_rows: int) -> NDArray[np.object_]:
             f"{file}: the sizes add up to {sizes.sum():,.0f}, but {path.name} has {n_rows:,} rows; "
             "list each slate's number of rows, in order"
         )
+    notes.append(f"took the slates' sizes from {file.name}")
     # The path keeps these ids apart from another file's; the padding makes them sort in order.
     source, width = path.resolve(), len(str(len(sizes)))
     names = np.array([f"{source}#{n:0{width}}" for n in range(1, len(sizes) + 1)], dtype=object)
     return np.repeat(names, sizes.astype(int))
 
 
-def read_predictions(file: Path, qid: NDArray[Any]) -> Floats:
-    """Each row's score. RankLib writes the query and the row's number in it first."""
-    if len(next(text_lines(file), "").split()) != 3:
+def read_predictions(file: Path, qid: NDArray[Any], *, of_letor: bool) -> Floats:
+    """Each row's score. RankLib scores LETOR files, and writes `query row score`."""
+    fields = re.split(r"[\s,;]+", line := first_row(file))
+    if len(fields) == 1:
         return _one_a_row(file, _only_field(file, "score"), "score", qid)
-    queries, cells = read_fields(file, ["query", "row", "score"], ["query", "score"])
-    scores = _one_a_row(file, cells, "score", qid)
+    by_id = "a run with ids is joined to its judgements by read_trec, or with --qrels"
+    if not (of_letor and len(fields) == 3 and fields[1] == "0"):
+        raise ValueError(f"{file}: {quoted(line)} is not one score a line; {by_id}")
+    queries, rows, cells = read_fields(file, ["query", "row", "score"], ["query", "row", "score"])
+    scores, slates = _one_a_row(file, cells, "score", qid), group(qid, len(qid))
     queries.refuse(queries.ids() != qid, "that row of the data has another; score the same file")
+    rows.refuse(rows.numbers() != slates.scatter(slates.ranks - 1), f"rows count from 0; {by_id}")
     return scores
 
 
@@ -52,7 +59,7 @@ def _only_field(file: Path, name: str) -> Cells:
 
 def _one_a_row(file: Path, cells: Cells, what: str, qid: NDArray[Any]) -> Floats:
     """A score, weight or position for each row. XGBoost gives a weight to each slate instead."""
-    values = cells.finite(f"a {what}", signed=what == "score")
+    values = cells.finite(what, signed=what == "score")
     if len(values) == len(qid):
         return values
     if what == "weight" and len(values) == len(slates := group(qid, len(qid))):

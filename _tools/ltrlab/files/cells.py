@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.files.textfile import form_of, line_error, measure, parsed_blocks, quoted
+from ltrlab.files.textfile import first_row, is_gzip, line_error, measure, parsed_blocks, quoted
 
 NOT_A_NUMBER = np.inf
 """What other text parses to. No input may be infinite, so one test finds both faults."""
@@ -27,6 +27,12 @@ _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$"
 _NO_ID = r"^((?i:|null|nan)|\\N|None|<NA>|#N/A)$"
 # A spreadsheet shortens from twelve digits on; R's 1e+05 is exact.
 _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
+
+ONE_VALUE_A_CELL = "give one row an item and one column a feature, or name the column in ignore"
+_ADVICE = {
+    "label": "; if it marks padding, remove those rows",
+    "score": "; give a row that has none a score below all the others",
+}
 
 
 def parse_numbers(cells: pa.Array) -> Floats:
@@ -57,8 +63,18 @@ class Cells:
     place: Callable[[int], str]
     decimal_comma: bool = False
 
+    @property
+    def holds_lists(self) -> bool:
+        kind = self.values.type
+        return bool(pa.types.is_nested(getattr(kind, "storage_type", kind)))
+
     def text(self) -> pa.Array:
-        return pc.utf8_trim_whitespace(self.values.cast(TEXT).fill_null(""))
+        values, kind = self.values, self.values.type
+        if self.holds_lists:
+            raise ValueError(f"{self.place(0)}: {self.name} holds {kind}; {ONE_VALUE_A_CELL}")
+        if isinstance(kind, pa.BaseExtensionType) or "binary" in str(kind):
+            values = pa.chunked_array([map(_spelled, values.to_pylist())], TEXT)
+        return pc.utf8_trim_whitespace(values.cast(TEXT).fill_null(""))
 
     def error(self, row: int, problem: str) -> ValueError:
         cell = self.text()[row].as_py()
@@ -71,7 +87,11 @@ class Cells:
             raise self.error(int(rows[0]), problem)
 
     def numbers(self) -> Floats:
-        cells = self.values
+        cells, kind = self.values, self.values.type
+        if self.holds_lists:
+            return np.full(len(cells), NOT_A_NUMBER)
+        if not (kind == TEXT or pa.types.is_floating(kind) or pa.types.is_integer(kind)):
+            cells = self.text()
         if self.decimal_comma:
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
         return parse_numbers(cells)
@@ -80,12 +100,15 @@ class Cells:
         """Numbers of which none is missing, such as scores or, if not `signed`, labels."""
         values = self.numbers()
         kind = f"a finite number like {self.sample}" if signed else "a number, 0 or more"
-        self.refuse(~np.isfinite(values) | (values < 0) & (not signed), f"{what} must be {kind}")
+        problem = f"a {what} must be {kind}{_ADVICE.get(what, '')}"
+        self.refuse(~np.isfinite(values) | (values < 0) & (not signed), problem)
         return values
 
     def id_codes(self) -> tuple[Ints, NDArray[np.object_]]:
         """Each row's place among the distinct ids, and those ids."""
-        coded = self.values.dictionary_encode(null_encoding="encode").combine_chunks()
+        is_plain = self.values.type == TEXT or pa.types.is_integer(self.values.type)
+        values = self.values if is_plain else self.text()
+        coded = values.dictionary_encode(null_encoding="encode").combine_chunks()
         codes, ids = np.asarray(coded.indices), replace(self, values=coded.dictionary).text()
         for pattern, problem in (
             (_NO_ID, "every row needs an id; fill it in, or drop the row"),
@@ -102,28 +125,32 @@ class Cells:
     def carried(self) -> NDArray[Any]:
         """Numbers if the cells all are, or else strings, with None for a missing one."""
         values = self.numbers()
-        if not (values == NOT_A_NUMBER).any():
-            return self._exact(values) if (np.abs(values) >= 1e15).any() else values
-        is_missing = np.asarray(pc.match_substring_regex(self.text(), _NO_ID))
-        return np.where(is_missing, np.array(None), np.asarray(self.text()))
-
-    def _exact(self, values: Floats) -> NDArray[Any]:
-        """The numbers, with every digit of long whole ones, such as ids."""
-        text = self.text()
-        is_long = np.asarray(pc.match_substring_regex(text, LONG_INTEGER))
-        if not is_long.any():
+        if (values == NOT_A_NUMBER).any():
+            is_missing = np.asarray(pc.match_substring_regex(self.text(), _NO_ID))
+            return np.where(is_missing, np.array(None), np.asarray(self.text()))
+        if not (np.abs(values) >= 1e15).any():
             return values
+        text = self.text()  # long whole numbers, such as ids, keep every digit
+        is_long = np.asarray(pc.match_substring_regex(text, LONG_INTEGER))
         try:
             return np.array(text.cast(pa.int64()))
         except pa.ArrowInvalid:  # a gap, a fraction, or more than 63 bits
             exact = values.astype(object)
             exact[is_long] = np.array(list(map(int, text.filter(is_long).to_pylist())), object)
-            return exact
+            return exact if is_long.any() else values
 
     @property
     def sample(self) -> str:
         """A number in the file's style."""
         return "-1234,5" if self.decimal_comma else "-1234.5"
+
+
+def _spelled(value: object) -> str:
+    """A UUID in its usual form, and bytes as the text that they hold or else in hexadecimal."""
+    if not isinstance(value, bytes):
+        return "" if value is None else str(value)
+    text = value.decode(errors="surrogateescape")
+    return text if text.isprintable() and text == text.strip() else f"0x{value.hex()}"
 
 
 def on_lines(path: Path, lines: Ints, name: str, chunks: Sequence[pa.Array]) -> Cells:
@@ -136,10 +163,7 @@ def read_fields(path: Path, layout: Sequence[str], wanted: Sequence[str]) -> lis
     form = repr(" ".join(layout))
 
     def split(first_line: int, block: str) -> list[Any]:
-        text = block.encode()
-        starts = np.r_[0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1]
-        buffers = [None, pa.py_buffer(starts), pa.py_buffer(text)]
-        lines = pc.ascii_trim_whitespace(pa.Array.from_buffers(TEXT, len(starts) - 1, buffers))
+        lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([block], TEXT), "\n").flatten())
         is_row = np.asarray(pc.binary_length(lines)) > 0
         rows = np.flatnonzero(is_row & ~np.asarray(pc.starts_with(lines, "#")))
         fields = pc.ascii_split_whitespace(lines)
@@ -150,11 +174,9 @@ def read_fields(path: Path, layout: Sequence[str], wanted: Sequence[str]) -> lis
         columns = (fields.values.take(offsets[rows] + layout.index(name)) for name in wanted)
         return [first_line + rows, *columns]
 
-    if form_of(path) == "gzip":
+    if is_gzip(path):
         measure(path)  # refuses a small file that unpacks past the limits
-    blocks = [block for block in parsed_blocks(path, split) if len(block[0])]
-    if not blocks:
-        raise ValueError(f"{path}: the file is empty; give lines of the form {form}")
-    line_blocks, *columns = zip(*blocks)
+    first_row(path)  # refuses an empty file
+    line_blocks, *columns = zip(*parsed_blocks(path, split))
     lines = np.concatenate(line_blocks)
     return [on_lines(path, lines, f"the {name}", chunks) for name, chunks in zip(wanted, columns)]

@@ -1,14 +1,14 @@
 """What a table's columns mean: ids, labels, scores, features, or nothing to learn from."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ltrlab.core.arrays import Floats
 from ltrlab.files.beside import SIZES, file_beside, ids_from_sizes
-from ltrlab.files.cells import NOT_A_NUMBER, Cells
+from ltrlab.files.cells import NOT_A_NUMBER, ONE_VALUE_A_CELL, Cells
 from ltrlab.files.contents import Contents, Wanted
 from ltrlab.files.limits import allocate_features, keep_columns
 from ltrlab.files.tables import Table
@@ -24,21 +24,20 @@ _ID_COLUMN = re.compile(
 _STYLED_NUMBER = re.compile(
     r"\W{0,3}((?!\d\d?\.\d\d?\.\d\d(\d\d)?$)\d[\d\s.,']{0,24}\W?[^\W\d]{0,3}\W?)?"
 )
+_VECTOR = re.compile(r"\[[-+.\de,\s]+\]$")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _WORDS_SAMPLED = 100
 
 
-def read_table(table: Table, wanted: Wanted) -> Contents:
+def read_table(path: Path, table: Table, wanted: Wanted) -> Contents:
     """Read the wanted columns of a table."""
-    roles = _role_columns(table, wanted)
-    sizes = None if "qid" in roles.values() else file_beside(table.path, *SIZES)
+    sizes = None if wanted.qid or table.columns_named("qid") else file_beside(path, *SIZES)
+    roles = _role_columns(table, wanted, needs_qid=not sizes)
     carried = [table.column(name, "leave it out of the options") for name in wanted.carried]
     columns = _feature_columns(table, set(roles), wanted)
-    table.find_decimal_commas(
-        [c for c, role in roles.items() if role in ("label", "score")] + columns
-    )
+    table.find_decimal_commas([c for c in roles if roles[c] in ("label", "score")], columns)
 
-    features = allocate_features(table.path, table.n_rows, len(columns))
+    features = allocate_features(path, table.n_rows, len(columns))
     censuses, n_rows = [_Census() for _ in columns], 0
     chunks: dict[int, list[pa.Array]] = {column: [] for column in [*roles, *carried]}
     for block in table.blocks():
@@ -49,21 +48,21 @@ def read_table(table: Table, wanted: Wanted) -> Contents:
         for column, held in chunks.items():
             held.append(block[column])
         n_rows += len(block[0])
-    if not n_rows:
-        raise ValueError(f"{table.where}: the header has no rows under it")
 
     cells = {column: table.cells(column, pa.chunked_array(held)) for column, held in chunks.items()}
     of_role = {role: cells[column] for column, role in roles.items()}
     labels = np.full(n_rows, np.nan)
     if wanted.label:
-        labels = of_role["label"].finite("a label", signed=False)
-    qid = ids_from_sizes(table.path, sizes, n_rows) if sizes else _slate_ids(of_role["qid"])
-    table.notes += [f"took the slates' sizes from {sizes.name}"] if sizes else []
+        labels = of_role["label"].finite("label", signed=False)
+    qid = ids_from_sizes(path, sizes, n_rows, table.notes) if sizes else of_role["qid"].ids()
+    # A spreadsheet's total would pass for a slate of one item with a huge label.
+    if _TOTAL.fullmatch(qid[-1]) and (qid == qid[-1]).sum() == 1:
+        raise of_role["qid"].error(n_rows - 1, "remove this row of totals, or rename the slate")
     kept = [at for at, census in enumerate(censuses) if census.n_numbers and not census.n_words]
     if wanted.strict:
         kept = _numeric(table, columns, censuses, carried, choose=wanted.features is None)
     names = wanted.features or [table.header[columns[at]] for at in kept]
-    scores = {table.header[c]: cells[c].finite("a score") for c in roles if roles[c] == "score"}
+    scores = {table.header[c]: cells[c].finite("score") for c in roles if roles[c] == "score"}
     return Contents(
         labels,
         qid,
@@ -76,10 +75,9 @@ def read_table(table: Table, wanted: Wanted) -> Contents:
     )
 
 
-def _role_columns(table: Table, wanted: Wanted) -> dict[int, str]:
+def _role_columns(table: Table, wanted: Wanted, *, needs_qid: bool) -> dict[int, str]:
     """The role of each column that an option names."""
-    has_sizes = not (wanted.qid or table.columns_named("qid")) and file_beside(table.path, *SIZES)
-    named = [("qid", None if has_sizes else wanted.qid or "qid"), ("label", wanted.label)]
+    named = [("qid", wanted.qid or "qid" if needs_qid else None), ("label", wanted.label)]
     named += [*(("score", name) for name in wanted.scores), ("doc", wanted.doc)]
     roles: dict[int, str] = {}
     for role, name in ((role, name) for role, name in named if name):
@@ -87,13 +85,13 @@ def _role_columns(table: Table, wanted: Wanted) -> dict[int, str]:
         if role == "label" and wanted.strict:
             remedy += " (to score rows with none, use read_ranking with label=False)"
         column = table.column(name, remedy)
-        if roles.get(column) == role:
-            raise ValueError(f"{table.path}: column {name!r} is named twice as a {role}; drop one")
         if column in roles:
-            raise ValueError(
-                f"{table.path}: column {name!r} is both the {roles[column]} and the {role}; "
-                "name a different column for each"
+            uses = (
+                f"twice as a {role}"
+                if roles[column] == role
+                else f"as both the {roles[column]} and the {role}"
             )
+            raise ValueError(f"{table.where}: column {name!r} is named {uses}; give it one use")
         roles[column] = role
     return roles
 
@@ -117,7 +115,7 @@ def _feature_columns(table: Table, taken: set[int], wanted: Wanted) -> list[int]
         reason = "that are not features of the training data"
     if clash := (ignored & taken) | (set(columns) - set(others)):
         raise ValueError(
-            f"{table.path}: column {table.header[min(clash)]!r} has two uses; "
+            f"{table.where}: column {table.header[min(clash)]!r} has two uses; "
             "a column is the qid, the label, a feature or ignored"
         )
     left_out = sorted(set(others) - set(columns) - {table.column(n) for n in wanted.carried})
@@ -127,37 +125,33 @@ def _feature_columns(table: Table, taken: set[int], wanted: Wanted) -> list[int]
     return columns
 
 
-def _slate_ids(cells: Cells) -> NDArray[np.object_]:
-    ids = cells.ids()
-    # A spreadsheet's total would pass for a slate of one item with a huge label.
-    if _TOTAL.fullmatch(ids[-1]) and (ids == ids[-1]).sum() == 1:
-        raise cells.error(len(ids) - 1, "remove this row of totals, or rename the slate")
-    return ids
-
-
 class _Census:
     """Counts a column's numbers and words, to tell text from numbers with a slip among them."""
 
     def __init__(self) -> None:
         self.n_numbers = self.n_words = 0
-        self.first_words: list[str] = []
 
     def count(self, cells: Cells) -> Floats:
         values = cells.numbers()
         words = np.flatnonzero(values == NOT_A_NUMBER)
         if len(words) and not self.n_words:
-            self.first_cells, self.first_row = cells, int(words[0])
-        if len(words) and self.n_words < _WORDS_SAMPLED:
-            self.first_words += cells.text().take(words[:_WORDS_SAMPLED]).to_pylist()
+            self.first_cells, self.first_rows = cells, words[:_WORDS_SAMPLED]
         self.n_numbers += int(np.isfinite(values).sum())
         self.n_words += len(words)
         return values
 
-    def is_meant_as_numbers(self) -> bool:
-        n_styled = sum(bool(_STYLED_NUMBER.fullmatch(word)) for word in self.first_words)
+    def check_is_text(self, *, may_be_text: bool) -> None:
+        """Refuse words in a column that was meant to hold numbers."""
+        cells, row = self.first_cells, int(self.first_rows[0])
+        words = cells.text().take(self.first_rows).to_pylist()
+        if _VECTOR.match(words[0]):
+            raise cells.error(row, ONE_VALUE_A_CELL)
+        is_styled = 2 * sum(bool(_STYLED_NUMBER.fullmatch(word)) for word in words) > len(words)
         # One word over and over, such as "unknown", stands for a missing number.
-        placeholder = self.n_numbers > 0 and len(set(self.first_words)) == 1
-        return self.n_numbers >= self.n_words or 2 * n_styled > len(self.first_words) or placeholder
+        is_placeholder = self.n_numbers > 0 and len(set(words)) == 1
+        if self.n_numbers >= self.n_words or is_styled or is_placeholder or not may_be_text:
+            problem = f"write a finite number like {cells.sample}, leave the cell empty, or name "
+            raise cells.error(row, problem + "the column in ignore or categories")
 
 
 def _numeric(
@@ -166,10 +160,8 @@ def _numeric(
     """Which columns hold numbers. Text and empty ones are left out, if there is a choice."""
     kinds: dict[str, list[int]] = {"numeric": [], "text": [], "empty": []}
     for at, census in enumerate(censuses):
-        if census.n_words and (not choose or census.is_meant_as_numbers()):
-            cells = census.first_cells
-            problem = f"write a finite number like {cells.sample}, leave the cell empty, or name "
-            raise cells.error(census.first_row, problem + "the column in ignore or categories")
+        if census.n_words:
+            census.check_is_text(may_be_text=choose)
         is_empty = choose and not census.n_numbers
         kinds["text" if census.n_words else "empty" if is_empty else "numeric"].append(at)
     for kind in ("text", "empty"):

@@ -17,13 +17,13 @@ from ltrlab.files.cells import NOT_A_NUMBER, TEXT, Cells, on_lines, parse_number
 from ltrlab.files.contents import Contents, Wanted
 from ltrlab.files.limits import MAX_FEATURES, allocate_features, keep_columns
 from ltrlab.files.textfile import (
+    first_row,
     form_of,
     line_error,
     listed,
     measure,
     parsed_blocks,
     quoted,
-    text_lines,
 )
 
 _LETOR_LINE = re.compile(r"(\S+\s+)?qid:|[-+]?[\d.]+(e[-+]?\d+)?(\s+\d+:|\s*#|$)", re.IGNORECASE)
@@ -32,13 +32,7 @@ _ROWS_THAT_CANNOT_ALL_BE_ZERO = 10
 
 
 def is_letor(path: Path) -> bool:
-    """Whether the first line that is not blank or a comment is a LETOR row."""
-    if form_of(path) == "Parquet":
-        return False
-    for line in map(str.strip, text_lines(path)):
-        if line and not line.startswith("#"):
-            return bool(_LETOR_LINE.match(line))
-    raise ValueError(f"{path}: the file is empty; it needs one line for each item")
+    return form_of(path) == "text" and bool(_LETOR_LINE.match(first_row(path)))
 
 
 def read_letor(path: Path, wanted: Wanted) -> Contents:
@@ -61,7 +55,7 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
     column = partial(on_lines, path, np.concatenate(line_blocks))
     label_cells = column("the label", labels)
     notes: list[str] = []
-    found = label_cells.finite("a label", signed=False) if wanted.label else np.full(n_rows, np.nan)
+    found = label_cells.finite("label", signed=False) if wanted.label else np.full(n_rows, np.nan)
     qid = _slate_ids(path, column("the slate id", ids), notes)
     own = range(0 if counts[0] else 1, np.flatnonzero(counts).max(initial=0) + 1)
     if wanted.features is None:
@@ -73,7 +67,7 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
             has_words = np.fmax.reduce(matrix[:n_rows]) == NOT_A_NUMBER
             chosen = [index for index in chosen if not has_words[index]]
     elif chosen:
-        notes += _differences(path, wanted, chosen, own, counts / n_rows, n_rows)
+        notes += _differences(path, wanted, chosen, counts, n_rows)
     held = {str(index): matrix[:n_rows, index].copy() for index in carried}
     features = keep_columns(matrix[:n_rows], chosen)
     return Contents(found, qid, features, list(map(str, chosen)), held, notes)
@@ -157,8 +151,7 @@ def _slate_ids(path: Path, cells: Cells, notes: list[str]) -> NDArray[np.object_
     """Each row's slate, from its qid or else from a file of the slates' sizes."""
     missing = np.asarray(pc.equal(cells.values, ""))
     if missing.all() and (sizes := file_beside(path, *SIZES)):
-        notes.append(f"took the slates' sizes from {sizes.name}")
-        return ids_from_sizes(path, sizes, len(missing))
+        return ids_from_sizes(path, sizes, len(missing), notes)
     remedy = f", or list the slates' sizes in {path.name}.query" if missing.all() else ""
     for row in np.flatnonzero(missing)[:1]:
         problem = f"the slate id is missing; write qid:id after every label{remedy}"
@@ -167,28 +160,22 @@ def _slate_ids(path: Path, cells: Cells, notes: list[str]) -> NDArray[np.object_
 
 
 def _differences(
-    path: Path, wanted: Wanted, chosen: list[int], own: range, shares: Floats, n_rows: int
+    path: Path, wanted: Wanted, chosen: list[int], counts: Ints, n_rows: int
 ) -> list[str]:
     """Notes on how a test file's features differ from the training data's, or an error."""
-    # In a sparse file, an index that is absent proves nothing about the numbering.
-    dense = shares.any() and (shares[shares > 0] == 1).all()
-    shifted = own.start + chosen[0] == 1 and len(own) == chosen[-1] - chosen[0] + 1
-    if dense and shifted and shares[own].all():
-        raise ValueError(
-            f"{path}: the features run from {own[0]} to {own[-1]}, but in the training data "
-            f"from {chosen[0]} to {chosen[-1]}; number both files the same way"
-        )
     assert wanted.like is not None
-    absent = [str(index) for index in chosen if not shares[index]]
-    expected = {name: n_rows * np.mean(wanted.like.feature(name) != 0) for name in absent}
-    lost = [name for name in absent if expected[name] >= _ROWS_THAT_CANNOT_ALL_BE_ZERO]
-    if dense and lost:
-        raise ValueError(
-            f"{path}: every row lacks feature {listed(lost)}, which the training data has; add it, "
-            "or ignore it in training"
-        )
     known = {*map(str, chosen), *wanted.ignored}
-    unseen = [name for name in map(str, np.flatnonzero(shares)) if name not in known]
+    unseen = [name for name in map(str, np.flatnonzero(counts)) if name not in known]
+    absent = [str(index) for index in chosen if not counts[index]]
+    expected = {name: n_rows * np.mean(wanted.like.feature(name) != 0) for name in absent}
+    is_shifted = unseen and "0" in (*unseen, *absent)
+    lost = [n for n in absent if is_shifted or expected[n] >= _ROWS_THAT_CANNOT_ALL_BE_ZERO]
+    # In a sparse file, an index that is absent proves nothing.
+    if lost and set(counts[counts > 0]) == {n_rows}:
+        raise ValueError(
+            f"{path}: every row lacks feature {listed(lost)}, which the training data has; number "
+            "both files the same way, or ignore it in training"
+        )
     found = {
         "left out features that the training data lacks": unseen,
         "took as 0 features that only the training data has": [n for n in absent if expected[n]],

@@ -15,6 +15,7 @@ MAX_FEATURES = 100_000  # the highest index of a LETOR file, and the most column
 MAX_VALUES = 4_000_000_000  # rows × features
 MAX_LINES = 50_000_000
 MAX_LINE_LENGTH = 10_000_000
+MAX_JSON_BYTES = 500_000_000
 _VALUES_MOVED_AT_ONCE = 100_000
 
 

@@ -24,8 +24,6 @@ Names = str | Iterable[str | int]
 Rows = TypeVar("Rows", RankingData, ScoredData)
 
 DOC_COLUMNS = ("doc", "docid", "doc_id", "docno")
-_ROWS_CHECKED_FOR_COUNTERS = 2000
-_STEPS_THAT_MAKE_A_COUNTER = 10
 
 
 def read_ranking(
@@ -41,16 +39,9 @@ def read_ranking(
 ) -> RankingData:
     """Read features, labels and slate ids from a LETOR / SVMlight file or a table.
 
-    The file is Parquet, or UTF-8 text, plain or gzipped. Its contents tell which form it has.
-
-    A LETOR line is `label qid:id index:value ... # comment`. Features are named by their indices,
-    an absent one is 0, and `NULL` is NaN.
-
-    A table has a header, and commas, semicolons or tabs between cells. Each numeric column is a
-    feature, with NaN for an empty cell. Text, empty and id columns are left out, as `.notes` says.
-
-    With no slate ids, the slates' sizes come from `FILE.query` or `FILE.group`. `FILE.weight` and
-    `FILE.position` are read into `.weights` and `.positions`.
+    The file is Parquet, a folder of Parquet parts, or UTF-8 text, plain or gzipped. A table's
+    numeric columns are the features, and `.notes` names those left out. A LETOR file's features are
+    named by their indices. `FILE.query`, `FILE.weight` and `FILE.position` are read if they exist.
 
     Args:
         path: the file.
@@ -102,7 +93,7 @@ def read_ranking(
         _refuse_column_options(path, qid=qid, label=label)
         found = read_letor(path, wanted)
     else:
-        found = read_table(open_table(path, [qid or "qid", label or "label"]), wanted)
+        found = read_table(path, open_table(path, [qid or "qid", label or "label"]), wanted)
     beside = read_beside(path, found.qid, found.notes)
     matrix, values = _with_flags(path, found, coded, like)
     if not found.names:
@@ -111,7 +102,6 @@ def read_ranking(
         matrix, found.labels, found.qid, tuple(found.names), tuple(found.notes),
         columns=found.columns, categories=values, **beside,
     )  # fmt: skip
-    data = replace(data, notes=data.notes + _counter_notes(data))
     return data if label is False else _graded(path, data, best)
 
 
@@ -164,14 +154,16 @@ def read_scores(
     files = [Path(file).expanduser() for file in given]
     scores = _names(score or ([] if files else "score"))
     wanted = Wanted(qid, label or "label", carried, None if all_columns else (), strict=False)
-    if not is_letor(path):
+    if not (letor := is_letor(path)):
         roles = [qid or "qid", label or "label", *scores]
         table = open_table(path, roles)
         if doc is None:
             free = (name for name in DOC_COLUMNS if not names_like(name, roles))
             doc = next((name for name in free if table.columns_named(name)), None)
         carried += ["position"] * (len(table.columns_named("position")) == 1)
-        found = read_table(table, replace(wanted, carried=carried, scores=scores, doc=doc or None))
+        found = read_table(
+            path, table, replace(wanted, carried=carried, scores=scores, doc=doc or None)
+        )
     elif files:
         _refuse_column_options(path, qid=qid, label=label, score=score, doc=doc)
         found = read_letor(path, wanted)
@@ -180,7 +172,10 @@ def read_scores(
             f"{path}: expected a table with the columns qid, label and score; a LETOR file has no "
             "scores, so name a file of one score a line in the predictions option"
         )
-    runs = {n: read_predictions(file, found.qid) for n, file in zip(short_names(files), files)}
+    runs = {
+        n: read_predictions(file, found.qid, of_letor=letor)
+        for n, file in zip(short_names(files), files)
+    }
     if twice := sorted(runs.keys() & found.scores.keys()):
         raise ValueError(f"{path}: a column and a file are both named {listed(twice)}; rename one")
     beside = read_beside(path, found.qid, found.notes)
@@ -242,24 +237,3 @@ def _with_flags(
     for columns in flags:
         matrix[columns >= 0, columns[columns >= 0]] = 1
     return matrix, categories
-
-
-def _counter_notes(data: RankingData) -> tuple[str, ...]:
-    """A warning about features, such as a timestamp, that follow slates sorted by label."""
-    top = slice(_ROWS_CHECKED_FOR_COUNTERS)
-    ids = data.qid[top]
-    steps = np.flatnonzero(ids[1:] == ids[:-1])
-    label_steps = np.diff(data.labels[top])[steps]
-    is_sorted = (label_steps <= 0).all() != (label_steps >= 0).all()
-    if len(steps) < _STEPS_THAT_MAKE_A_COUNTER or not is_sorted:
-        return ()
-    names = [
-        name
-        for name, values in zip(data.feature_names, data.features[top].T)
-        if abs(np.sign(np.diff(values)[steps]).sum()) == len(steps)
-    ]
-    warning = (
-        f"the rows are sorted by label and numbered by {listed(names)}, which gives the labels "
-        "away; leave it out with the ignore option"
-    )
-    return (warning,) if names else ()

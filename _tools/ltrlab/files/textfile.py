@@ -1,12 +1,15 @@
 """A user's file as text, and errors that point into it."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
+
+import pyarrow as pa
 
 from ltrlab.core.threads import run_together
 from ltrlab.files.limits import MAX_LINE_LENGTH, MAX_LINES
@@ -15,8 +18,9 @@ Parsed = TypeVar("Parsed")
 
 BLOCK_LENGTH = 1 << 19
 _BLOCKS_AT_ONCE = 8
-_FORMS = {b"\x1f\x8b": "gzip", b"PAR1\x15": "Parquet", b"PK\3\4": "zip", b"\xd0\xcf\x11\xe0": "xls"}
-_SAVE_AS_TEXT = "save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8')"
+TOP_LINES = 50  # a header is looked for among these
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*["}]')
+_SAVE_AS_TEXT = "save it as UTF-8 text (in a spreadsheet, as 'CSV UTF-8'), or unpack it if a zip"
 
 
 def line_error(path: Path, line: int, problem: str) -> ValueError:
@@ -43,13 +47,27 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     raise ValueError(f"{max(paths, key=paths.count)}: this file is given twice; give it once")
 
 
-def form_of(path: Path) -> str | None:
-    """The kind of binary file that the first bytes announce, if any."""
+def is_gzip(path: Path) -> bool:
     if path.is_fifo() or path.is_char_device():
         raise ValueError(f"{path}: a pipe cannot be read twice; save the data to a file")
     with path.open("rb") as raw:
-        start = raw.read(8)
-    return next((form for mark, form in _FORMS.items() if start.startswith(mark)), None)
+        return raw.read(2) == b"\x1f\x8b"
+
+
+def unpacked(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression="gzip" if is_gzip(path) else None)
+
+
+def form_of(path: Path) -> str:
+    """ "Parquet", "JSON" or "text", from the first bytes. A folder holds Parquet files."""
+    if path.is_dir():
+        return "Parquet"
+    with unpacked(path) as stream:
+        try:
+            start = stream.read(100)
+        except OSError:  # `text_blocks` says what is wrong
+            return "text"
+    return "Parquet" if start.startswith(b"PAR1\x15") else "JSON" if _JSON.match(start) else "text"
 
 
 def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
@@ -58,13 +76,9 @@ def text_blocks(path: Path) -> Iterator[tuple[int, str]]:
     Yields:
         The number of the block's first line, and its text. Every line ends in a line feed.
     """
-    form, line = form_of(path), 1
-    if form not in (None, "gzip"):
-        form = "xlsx" if path.suffix.lower() == ".xlsx" else form
-        remedy = "unpack it, and name the file inside" if form == "zip" else _SAVE_AS_TEXT
-        raise ValueError(f"{path}: {form} files are not read here; {remedy}")
+    line = 1
     try:
-        with (gzip.open if form else open)(path, "rt", encoding="utf-8-sig") as file:
+        with (gzip.open if is_gzip(path) else open)(path, "rt", encoding="utf-8-sig") as file:
             while block := file.read(BLOCK_LENGTH):
                 block += file.readline(MAX_LINE_LENGTH)
                 if "\0" in block:
@@ -97,6 +111,14 @@ def text_lines(path: Path) -> Iterator[str]:
     """The lines of a file, without their line ends."""
     for _, block in text_blocks(path):
         yield from block[:-1].split("\n")
+
+
+def first_row(path: Path) -> str:
+    """The first line that is not blank or a comment."""
+    for line in map(str.strip, text_lines(path)):
+        if line and not line.startswith("#"):
+            return line
+    raise ValueError(f"{path}: the file is empty; it needs one line for each item")
 
 
 def measure(path: Path) -> tuple[int, int]:

@@ -1,7 +1,8 @@
-"""TREC judgements and runs."""
+"""Judgements and runs, joined by id."""
 
 import os
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,77 +16,105 @@ from ltrlab.core.arrays import Floats, Ints
 from ltrlab.core.dataset import ScoredData
 from ltrlab.core.slates import unsort
 from ltrlab.core.threads import in_parallel
-from ltrlab.files.cells import Cells, read_fields
+from ltrlab.files.cells import Cells
+from ltrlab.files.pairs import Pairs, read_pairs
 from ltrlab.files.textfile import listed, short_names
-
-_JUDGEMENT = ("query", "0", "document", "label")
-_RESULT = ("query", "Q0", "document", "rank", "score", "tag")
 
 
 def read_trec(
-    qrels: str | os.PathLike[str], run: str | os.PathLike[str], *more_runs: str | os.PathLike[str]
+    judgements: Any,
+    *runs: Any,
+    qid: str | None = None,
+    doc: str | None = None,
+    label: str | None = None,
+    score: str | None = None,
+    all_queries: bool = False,
 ) -> ScoredData:
-    """Read judgements and one or more runs, as trec_eval does.
+    """Join judgements and one or more runs by their ids, as trec_eval does.
+
+    Each is a file, a frame, or a dict `{query: {document: number}}`. A file holds TREC's lines,
+    `query document number`, such a dict as JSON, or a table. Ids are compared as text.
 
     Args:
-        qrels: a file of lines `query 0 document label`. A negative label counts as 0.
-        run: a file of lines `query Q0 document rank score tag`. The score alone sets the order.
-        more_runs: other runs to read onto the same rows; none by default.
+        judgements: the labels. A negative one counts as 0. With none, every row is relevant.
+        runs: the scores or ranks. A run is named after its file, or else "run 1", "run 2", … by its
+            place. To name one yourself, give a pair such as `("bm25", run)`.
+        qid: the tables' column of queries; by default a usual name, such as "qid" or "user".
+        doc: their column of documents; by default a usual name, such as "docno" or "item".
+        label: the judgements' column; by default "label", "relevance", "rel" or "score", if any.
+        score: the runs' column; by default "score", or else "rank", where the lowest comes first.
+            These two words also say what the third column holds in a file with no header.
+        all_queries: whether judged queries that no run answers count, as with `trec_eval -c`;
+            by default they are left out.
 
     Returns:
-        A row for each document that is judged or retrieved, for the judged queries that a run
-        answers. An unjudged document has label 0. The score of one that a run did not retrieve is
-        masked, and the metrics give it no rank. Within a query the rows rise by document id, so
+        A row for each document that is judged or retrieved, and `.columns["judged"]` to say which.
+        An unjudged document has label 0. The score of one that a run did not retrieve is masked,
+        and the metrics give it no rank. Within a query the rows rise by document id, so
         `evaluate(…, like="trec_eval")` breaks ties as trec_eval does with no need of `doc`.
 
     Raises:
-        ValueError: if a line is malformed, or repeats a query's document.
+        ValueError: if an input is malformed or ambiguous, or repeats a query's document.
         OSError: if a file cannot be opened.
 
     Example:
-        >>> import tempfile
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     qrels, run = Path(folder, "qrels"), Path(folder, "run")
-        ...     _ = qrels.write_text("7 0 a 2\\n7 0 z 3\\n")
-        ...     _ = run.write_text("7 Q0 x 1 9.5 bm25\\n7 Q0 a 2 4.0 bm25\\n")
-        ...     found = read_trec(qrels, run)
+        >>> found = read_trec({"7": {"a": 2, "z": 3}}, {"7": {"x": 9.5, "a": 4.0}})
         >>> found.doc.tolist(), found.labels.tolist(), found.scores.tolist()
         (['a', 'x', 'z'], [2.0, 0.0, 3.0], [4.0, 9.5, None])
     """
-    paths = [Path(path).expanduser() for path in (run, *more_runs)]
-    files = [read_fields(Path(qrels).expanduser(), _JUDGEMENT, ("query", "document", "label"))]
-    files += [read_fields(path, _RESULT, ("query", "document", "score")) for path in paths]
-    queries, docs, values = zip(*files)
-    ids, numbers, is_asked = _number_queries(queries)
-    is_kept = is_asked[0] & is_asked[1:].any(axis=0)
-    for path, answered in zip(paths, is_asked[1:]):
-        if not (answered & is_kept).any():
-            raise ValueError(
-                f"{path}: none of its queries ({listed(ids[answered][:3])}) is among the judged "
-                f"ones ({listed(ids[is_asked[0]][:3])}); give both files the same ids"
-            )
-    query, doc, rows = _join(numbers, docs)
+    options, named = {"qid": qid, "doc": doc, "label": label, "score": score}, _named(runs)
+    judged = read_pairs(judgements, "the judgements", "label", options)
+    inputs = [judged, *(read_pairs(run, name, "score", options) for name, run in named.items())]
+    for option in options:
+        if options[option] and not any(option in pairs.options_used for pairs in inputs):
+            raise ValueError(f"the {option} option names a column, but no table here; leave it out")
+    ids, numbers, is_asked = _number_queries([pairs.queries for pairs in inputs])
+    is_kept = is_asked[0] if all_queries else is_asked[0] & is_asked[1:].any(axis=0)
+    query, docs, rows = _join(numbers, [pairs.docs for pairs in inputs])
     kept = is_kept[query]
-    labels, *runs = (_spread(*file, len(kept))[kept] for file in zip(values, docs, rows))
+    labels, *scores = (_spread(pairs, at, len(kept))[kept] for pairs, at in zip(inputs, rows))
+    is_judged, masked = np.isfinite(labels), [np.ma.masked_array(s, np.isinf(s)) for s in scores]
 
-    names = short_names(paths)
+    notes = [f"{n}: {note}" for n, it in zip(["judgements", *named], inputs) for note in it.notes]
     odd = {
         "left out queries with no judgements": ~is_asked[0],
         "left out judged queries that no run answers": is_asked[0] & ~is_kept,
     }
-    for name, answered in zip(names, is_asked[1:]):
+    for name, answered, run in zip(named, is_asked[1:], masked):
+        if not (answered & is_kept).any():
+            raise ValueError(
+                f"{name}: none of its queries ({listed(ids[answered][:3])}) is among the judged "
+                f"ones ({listed(ids[is_asked[0]][:3])}); give both the same ids"
+            )
+        if run.mask[is_judged].all():
+            notes.append(f"{name} has no judged document; check that both use the same ids")
         odd[f"{name} scores 0 on queries that it lacks"] = is_kept & ~answered
-    notes = [f"{what}: {listed(ids[which])}" for what, which in odd.items() if which.any()]
-    if n_negative := np.count_nonzero(np.isfinite(labels) & (labels < 0)):
+    notes += [f"{what}: {listed(ids[which])}" for what, which in odd.items() if which.any()]
+    if (labels != labels.round()).any():
+        notes.append("some labels are fractions; check that a run was not given as the judgements")
+    if n_negative := np.count_nonzero(is_judged & (labels < 0)):
         notes.append(f"counted negative labels as 0, on {n_negative:,} of the judgements")
     return ScoredData(
         np.maximum(labels, 0),
-        {name: np.ma.masked_array(scores, np.isinf(scores)) for name, scores in zip(names, runs)},
+        dict(zip(named, masked)),
         ids[query[kept]],
-        pd.arrays.ArrowStringArray(doc.filter(kept)),  # a million Python strings would be slow
+        pd.arrays.ArrowStringArray(docs.filter(kept)),  # a million Python strings would be slow
         tuple(notes),
+        columns={"judged": is_judged},
         stated_best="highest",
     )
+
+
+def _named(runs: Sequence[Any]) -> dict[str, Any]:
+    is_path = [isinstance(run, str | os.PathLike) for run in runs]
+    files = iter(short_names([Path(run).expanduser() for run in compress(runs, is_path)]))
+    named: dict[str, Any] = dict(
+        run if isinstance(run, tuple) else (next(files) if is_file else f"run {n}", run)
+        for n, (run, is_file) in enumerate(zip(runs, is_path), start=1)
+    )
+    if not runs or len(named) < len(runs):
+        raise ValueError("give one or more runs after the judgements, each with its own name")
+    return named
 
 
 def _number_queries(files: Sequence[Cells]) -> tuple[NDArray[Any], Ints, NDArray[np.bool_]]:
@@ -102,7 +131,7 @@ def _number_queries(files: Sequence[Cells]) -> tuple[NDArray[Any], Ints, NDArray
 
 def _join(query: Ints, files: Sequence[Cells]) -> tuple[Ints, pa.Array, list[Ints]]:
     """The distinct pairs of query and document, sorted, and where each file's lines are in them."""
-    doc = pa.concat_arrays([chunk for cells in files for chunk in cells.values.chunks])
+    doc = pa.concat_arrays([chunk for cells in files for chunk in cells.text().chunks])
     order = np.argsort(query, kind="stable")
     query = query[order]
 
@@ -120,10 +149,11 @@ def _join(query: Ints, files: Sequence[Cells]) -> tuple[Ints, pa.Array, list[Int
     return query[is_new], doc.filter(is_new), np.split(rows, ends[:-1])
 
 
-def _spread(values: Cells, docs: Cells, rows: Ints, n_rows: int) -> Floats:
-    """A file's labels or scores on its rows, and −inf on the others."""
+def _spread(pairs: Pairs, rows: Ints, n_rows: int) -> Floats:
+    """The labels or scores on their rows, and −inf on the others."""
     column = np.full(n_rows, -np.inf)
-    column[rows] = values.finite("it")
-    if np.count_nonzero(column > -np.inf) < len(rows):
-        docs.refuse(pd.Index(rows).duplicated(), "its query has it twice; drop one")
+    column[rows] = 1 if pairs.values is None else pairs.values
+    # With no labels, a repeat is something that was bought twice.
+    if pairs.values is not None and np.count_nonzero(column > -np.inf) < len(rows):
+        pairs.docs.refuse(pd.Index(rows).duplicated(), "its query has it twice; drop one")
     return column
