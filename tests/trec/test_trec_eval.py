@@ -120,6 +120,11 @@ def test_every_form_of_judgements_and_run(tmp_path, form, all_queries):
     ]
 
 
+def test_a_query_for_which_a_dict_holds_nothing_scores_0():
+    judged, run = {"1": {"a": 1}, "2": {"a": 1}}, {"1": {"a": 1.0}, "2": {}}
+    assert_agrees(ltr.read_trec(judged, run), judged, run)
+
+
 def test_ranks_beside_a_list_of_what_is_relevant(tmp_path):
     rng = np.random.default_rng(0)
     judged, run = nested(rng, range(30), lambda: 1), nested(rng, range(30), rng.random)

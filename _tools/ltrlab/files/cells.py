@@ -29,10 +29,6 @@ _NO_ID = r"^((?i:|null|nan)|\\N|None|<NA>|#N/A)$"
 _ROUNDED_ID = r"^\d([.,]\d+)?[eE]\+(1[1-9]|[2-9]\d)$"
 
 ONE_VALUE_A_CELL = "give one row an item and one column a feature, or name the column in ignore"
-_ADVICE = {
-    "label": "; if it marks padding, remove those rows",
-    "score": "; give a row that has none a score below all the others",
-}
 
 
 def parse_numbers(cells: pa.Array) -> Floats:
@@ -100,8 +96,14 @@ class Cells:
         """Numbers of which none is missing, such as scores or, if not `signed`, labels."""
         values = self.numbers()
         kind = f"a finite number like {self.sample}" if signed else "a number, 0 or more"
-        problem = f"a {what} must be {kind}{_ADVICE.get(what, '')}"
-        self.refuse(~np.isfinite(values) | (values < 0) & (not signed), problem)
+        problem = f"a {what} must be {kind}"
+        if what == "score":  # dropping the row would hide a relevant item, and flatter the ranking
+            self.refuse(
+                np.isnan(values), f"{problem}; give such a row a score below all the others"
+            )
+        if not signed:
+            self.refuse(values < 0, f"{problem}; if it marks padding, remove those rows")
+        self.refuse(~np.isfinite(values), problem)
         return values
 
     def id_codes(self) -> tuple[Ints, NDArray[np.object_]]:

@@ -51,6 +51,7 @@ class Pairs(NamedTuple):
     values: Floats | None
     notes: list[str]
     options_used: Sequence[str] = ()
+    empty_queries: Sequence[str] = ()
 
 
 def read_pairs(source: Any, name: str, value: Value, options: Options) -> Pairs:
@@ -175,4 +176,5 @@ def _from_dict(nested: Any, name: str, value: Value) -> Pairs:
         Cells(pa.chunked_array([queries]), "the query", place),
         Cells(pa.chunked_array([docs]), "the document", place),
         Cells(values, f"the {value}", place).finite(value), [],
+        empty_queries=[str(query) for query, group in nested.items() if not group],
     )  # fmt: skip

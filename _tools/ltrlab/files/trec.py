@@ -69,7 +69,9 @@ def read_trec(
         if options[option] and not any(option in pairs.options_used for pairs in inputs):
             raise ValueError(f"the {option} option names a column, but no table here; leave it out")
     ids, numbers, is_asked = _number_queries([pairs.queries for pairs in inputs])
-    is_kept = is_asked[0] if all_queries else is_asked[0] & is_asked[1:].any(axis=0)
+    for answered, pairs in zip(is_asked[1:], inputs[1:]):
+        answered |= pd.Index(ids).isin(pairs.empty_queries)  # to retrieve nothing is an answer
+    is_kept = is_asked[0] & np.asarray(is_asked[1:].any(axis=0) | all_queries)
     query, docs, rows = _join(numbers, [pairs.docs for pairs in inputs])
     kept = is_kept[query]
     labels, *scores = (_spread(pairs, at, len(kept))[kept] for pairs, at in zip(inputs, rows))
@@ -86,7 +88,7 @@ def read_trec(
                 f"{name}: none of its queries ({listed(ids[answered][:3])}) is among the judged "
                 f"ones ({listed(ids[is_asked[0]][:3])}); give both the same ids"
             )
-        if run.mask[is_judged].all():
+        if not run[is_judged].count():
             notes.append(f"{name} has no judged document; check that both use the same ids")
         odd[f"{name} scores 0 on queries that it lacks"] = is_kept & ~answered
     notes += [f"{what}: {listed(ids[which])}" for what, which in odd.items() if which.any()]
