@@ -87,11 +87,31 @@ def test_a_batch_of_padding_alone_costs_nothing():
 
 
 @pytest.mark.parametrize("kind", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
-def test_the_scores_type_is_kept(kind):
+def test_half_precision_is_summed_in_float32_and_other_types_are_kept(kind):
     with torch.autocast("cpu"):
         found = value_and_gradient(lambda s: CRITERION(s, LABELS, QID), SCORES.to(kind))
     exact = value_and_gradient(lambda s: CRITERION(s, LABELS, QID), SCORES.to(kind).double())
-    assert_close(found, tuple(part.to(kind) for part in exact))
+    assert_close(found, (exact[0].to(torch.promote_types(kind, torch.float32)), exact[1].to(kind)))
+
+
+@pytest.mark.parametrize("bad", [np.inf, -np.inf, np.nan])
+def test_a_score_that_is_not_finite_makes_the_scaler_skip_the_step(bad):
+    scores = torch.nn.Parameter(torch.zeros(3))
+    optimiser, scaler = torch.optim.SGD([scores], lr=1), torch.amp.GradScaler("cpu", init_scale=8)
+    value = CRITERION((scores + torch.tensor([0, bad, 0])).half(), [1, 0, 2])
+    scaler.scale(value).backward()
+    scaler.step(optimiser)
+    scaler.update()
+    assert value.isnan()
+    assert (scores.tolist(), scaler.get_scale()) == ([0, 0, 0], 4)
+
+
+def test_a_compiled_step_gets_the_same_value_and_gradient():
+    def step(scores):
+        return CRITERION(2 * scores, LABELS, qid=QID) / 3
+
+    compiled = torch.compile(step, backend="aot_eager")
+    assert_close(value_and_gradient(compiled), value_and_gradient(step))
 
 
 def test_noise_follows_the_seed_and_is_shared_by_value_and_gradient():
@@ -118,7 +138,7 @@ def test_a_criterion_can_be_pickled():
         ("mask has shape", (torch.zeros(2, 3), torch.zeros(2, 3)), {"mask": [3, 2]}),
         ("mask must be true", (torch.zeros(2), [1, 0]), {"mask": [0, -np.inf]}),
         ("not both", (SCORES, LABELS, QID), {"mask": LABELS >= 0}),
-        (r"scores\[0\] is nan", (SCORES * np.nan, LABELS), {}),
+        (r"labels\[0\] is nan", (SCORES, LABELS * np.nan), {}),
     ],
 )
 def test_a_mistake_is_named(message, arguments, keywords):

@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 def torch_loss(loss: Loss) -> Callable[..., "Tensor"]:
     """Turn a loss into `criterion(scores, labels, qid=None, *, mask=None, weights=None)`.
 
-    Scores come first, as is PyTorch's custom. The result is the loss summed over the slates, with
-    the scores' type and device, and `backward` gives the loss's own gradient (and no second
-    derivative). Any noise follows `torch.manual_seed`.
+    Scores come first, as is PyTorch's custom. The result is the loss summed over the slates, on
+    the scores' device and in their type (float32 for half precision). `backward` gives the loss's
+    own gradient, and no second derivative. Any noise follows `torch.manual_seed`. If a score is
+    not finite, the loss and its gradient are NaN, so that `GradScaler` skips the step.
 
     With `qid`, the rows are flat. Without it the last axis holds a slate, and `mask` is true, or 1,
     for the real items of a padded batch. `weights` has the shape of the labels.
@@ -39,7 +40,14 @@ def torch_loss(loss: Loss) -> Callable[..., "Tensor"]:
     check_loss(loss)
     if find_spec("torch") is None:
         raise ModuleNotFoundError("torch_loss needs PyTorch: pip install torch", name="torch")
-    return partial(_criterion, loss)
+    return partial(_uncompiled, loss)
+
+
+def _uncompiled(loss: Loss, *arguments: Any, **keywords: Any) -> "Tensor":
+    import torch
+
+    # `torch.compile` cannot trace Numba. Wrapping at each call leaves the criterion picklable.
+    return torch.compiler.disable(_criterion)(loss, *arguments, **keywords)
 
 
 def _criterion(
@@ -58,6 +66,7 @@ def _criterion(
     if getattr(labels, "requires_grad", False) and not scores.requires_grad:
         raise ValueError("only the labels need a gradient; pass the scores first, or detach them")
     labels, qid, mask, weights = map(_off_device, (labels, qid, mask, weights))
+    scores = scores.to(torch.promote_types(scores.dtype, torch.float32))
     if scores.shape == (*np.shape(labels), 1):  # as a last layer of one unit leaves them
         scores = scores.squeeze(-1)
     if qid is None:
@@ -69,6 +78,8 @@ def _criterion(
             return scores.sum()
     elif mask is not None:
         raise ValueError("give qid for flat rows, or mask for a padded batch, but not both")
+    if not scores.isfinite().all():
+        return (scores * torch.nan).sum()
 
     rows, seed = (labels, _off_device(scores), qid), int(torch.randint(2**62, ()))
     value = scores.new_tensor(loss.value(*rows, weights=weights, rng=seed))
