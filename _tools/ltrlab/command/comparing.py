@@ -5,7 +5,6 @@ import warnings
 from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
-from textwrap import indent
 
 from ltrlab.command import output
 from ltrlab.core.dataset import RankingData, names_like
@@ -30,7 +29,9 @@ def print_comparison(options: Namespace) -> None:
     top = float(data.labels.max()) or 1
     if not options.json:
         for name, summary in read.items():
-            print(printable(name), indent(str(summary), "  "), sep="\n")
+            output.say(name)
+            for line in str(summary).splitlines():
+                output.say(f"  {line}", indent="    ")
         print(f"BCE learns label / {top:g}, which lies in [0, 1].\n", flush=True)
 
     on_clicks = options.position or data.positions is not None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-LONGEST = 24  # a name that is no longer stays whole
+SHORT, LONGEST = 24, 32  # if no name is longer than the first, all stay whole
 
 
 def shortened(names: list[str]) -> list[str]:
@@ -13,12 +13,27 @@ def shortened(names: list[str]) -> list[str]:
         >>> shortened([f"dl19-passage-{name}-judged.run" for name in ("bm25", "colbert")])
         ['bm25', 'colbert']
     """
-    if max(map(len, names)) <= LONGEST:
+    if max(map(len, names)) <= SHORT:
         return names
-    for part in (lambda name, cut: name[cut.start() :], lambda name, cut: name[: cut.end()]):
-        counts = Counter(part(name, cut) for name in names for cut in re.finditer(r"[-_./]", name))
-        shared = [each for each, count in counts.items() if count > max(1, 0.8 * len(names))]
-        common = max(shared, key=len, default="")
-        cut = [name.replace(common, "", 1) for name in names]
+    for step in (_without_ending, _without_beginning, _without_file_type, _without_middle):
+        cut = step(names)
         names = cut if all(cut) and len(set(cut)) == len(cut) else names
     return names
+
+
+def _without_beginning(names: list[str]) -> list[str]:
+    counts = Counter(name[: cut.end()] for name in names for cut in re.finditer(r"[-_./]", name))
+    shared = [start for start, count in counts.items() if count > max(1, 0.8 * len(names))]
+    return [name.removeprefix(max(shared, key=len, default="")) for name in names]
+
+
+def _without_ending(names: list[str]) -> list[str]:
+    return [name[::-1] for name in _without_beginning([name[::-1] for name in names])]
+
+
+def _without_file_type(names: list[str]) -> list[str]:
+    return [re.sub(r"(\.[a-z]{2,4})+$", "", name) for name in names]
+
+
+def _without_middle(names: list[str]) -> list[str]:
+    return [name if len(name) <= LONGEST else f"{name[:15]}…{name[-16:]}" for name in names]

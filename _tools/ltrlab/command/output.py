@@ -13,7 +13,7 @@ import pandas as pd
 from ltrlab.core.words import printable
 from ltrlab.verdict.evaluation import Evaluation
 
-WIDTH = 96
+WIDTH = 100
 MOST_POSITIONS = 10  # that are printed; the JSON has them all
 EXPLAINED = {
     "IPS": "DCG of each click over the chance that its position is examined",

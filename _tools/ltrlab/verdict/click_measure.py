@@ -153,19 +153,18 @@ class ClickMeasure(Measure):
         """How the shuffled requests differ from the rest, and why they are not used if not."""
         if self.shuffled.all() or not self.shuffled.any():
             return ()
-        among, others = self.labels[self.shuffled], self.labels[~self.shuffled]
+        among, others = (self.labels[rows] for rows in (self.shuffled, ~self.shuffled))
+        count = np.count_nonzero(self.slates.sum(self.slates.gather(self.shuffled)))
         means = (
-            f"the mean label is {among.mean():.3g} when shuffled, and {others.mean():.3g} when not"
+            f"a request's labels add up to {among.sum() / count:.3g} on average if shuffled, "
+            f"and to {others.sum() / (len(self.slates) - count):.3g} if not"
         )
         left_out = "the shuffled requests are left out of the measure"
         if not self.has_baseline:
             return means, f"{left_out}, as the logged order cannot rank them; name a baseline score"
         if self.evidence == "range":
-            count = np.count_nonzero(among)
-            return (
-                means,
-                f"{left_out}, as they hold {count} clicks and a verdict needs {AMPLE_CLICKS}",
-            )
+            why = f"they hold {np.count_nonzero(among)} clicks, and a verdict needs {AMPLE_CLICKS}"
+            return means, f"{left_out}, as {why}"
         return (means,)
 
     def _dcg(self, counted: Floats, scores: ArrayLike) -> pd.Series:

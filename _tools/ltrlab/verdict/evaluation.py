@@ -151,8 +151,8 @@ def evaluate(
     options = {"k": k, "gain": gain, "like": like, "metric": metric, "doc": doc, "judged": judged}
     plain = Measure(
         labels=rows.slates.scatter(rows.labels), slates=rows.slates,
-        slate_weights=rows.slate_weights, metric_weights=None if weights is None else np.ravel(weights),
-        options=options | {"relevant_from": relevant_from},
+        metric_weights=None if weights is None else np.ravel(weights),
+        slate_weights=rows.slate_weights, options=options | {"relevant_from": relevant_from},
     )  # fmt: skip
     runs = highest_first(runs, lowest_first)
     measure = choose_measure(plain, runs, baseline, position, shuffled, examination)
