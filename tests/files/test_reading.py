@@ -215,6 +215,13 @@ def test_booleans_and_names_that_merely_end_in_id_are_features(write):
     assert data.feature("paid").tolist() == [1, 0, 1]
 
 
+@pytest.mark.parametrize(("label_of", "n_notes"), [(lambda n: 20 - n, 1), (lambda n: n % 2, 0)])
+def test_a_row_counter_is_pointed_out_when_it_gives_the_labels_away(write, label_of, n_notes):
+    rows = "".join(f"a,{label_of(n)},{n},{n % 3}\n" for n in range(20))
+    notes = read_ranking(write("qid,label,place,x\n" + rows)).notes
+    assert ["numbered by 'place'," in note for note in notes] == [True] * n_notes
+
+
 def test_slates_from_a_query_file_have_ids_of_their_own(write):
     train, test = (read_ranking(write("1 1:1\n0 1:2\n2\n", query="2\r\n1\r\n\r\n")) for _ in "ab")
     assert train.qid[0] == train.qid[1] != train.qid[2]

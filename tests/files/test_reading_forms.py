@@ -145,7 +145,7 @@ def test_a_folder_of_parts_is_one_table(tmp_path):
     assert data.labels.tolist() == [1, 0]
     assert_array_equal(data.features, [[np.nan, 1], [3, 2.5]])
     (tmp_path / "notes.txt").write_text("not a part")
-    with pytest.raises(ValueError, match=r"a folder holds more .*notes\.txt"):
+    with pytest.raises(ValueError, match=r"a directory holds more .*notes\.txt"):
         read_ranking(tmp_path)
 
 
@@ -156,6 +156,10 @@ def test_subfolders_name_columns_and_their_ids_stay_text(tmp_path):
         save_parquet(tmp_path / f"qid={name}" / "day=3" / "part.parquet", label=[1], x=[2])
     data = read_ranking(tmp_path)
     assert (data.qid.tolist(), data.features.tolist()) == (["007", "7"], [[2, 3]] * 2)
+    inner = save_parquet(tmp_path / "day=4" / "_part.parquet", qid=["a"], label=[1], x=[2])
+    assert read_ranking(inner).feature_names == ("x",)
+    inner.rename(inner.with_name("part.parquet"))
+    assert read_ranking(inner.parent).feature_names == ("x",)
 
 
 def test_damage_inside_a_parquet_file_is_named(tmp_path):

@@ -24,6 +24,8 @@ Names = str | Iterable[str | int]
 Rows = TypeVar("Rows", RankingData, ScoredData)
 
 DOC_COLUMNS = ("doc", "docid", "doc_id", "docno")
+_ROWS_CHECKED_FOR_COUNTERS = 2000
+_STEPS_THAT_MAKE_A_COUNTER = 10
 
 
 def read_ranking(
@@ -102,6 +104,7 @@ def read_ranking(
         matrix, found.labels, found.qid, tuple(found.names), tuple(found.notes),
         columns=found.columns, categories=values, **beside,
     )  # fmt: skip
+    data = replace(data, notes=data.notes + _counter_notes(data))
     return data if label is False else _graded(path, data, best)
 
 
@@ -237,3 +240,24 @@ def _with_flags(
     for columns in flags:
         matrix[columns >= 0, columns[columns >= 0]] = 1
     return matrix, categories
+
+
+def _counter_notes(data: RankingData) -> tuple[str, ...]:
+    """A warning about features, such as a timestamp, that follow slates sorted by label."""
+    top = slice(_ROWS_CHECKED_FOR_COUNTERS)
+    ids = data.qid[top]
+    steps = np.flatnonzero(ids[1:] == ids[:-1])
+    label_steps = np.diff(data.labels[top])[steps]
+    is_sorted = (label_steps <= 0).all() != (label_steps >= 0).all()
+    if len(steps) < _STEPS_THAT_MAKE_A_COUNTER or not is_sorted:
+        return ()
+    names = [
+        name
+        for name, values in zip(data.feature_names, data.features[top].T)
+        if abs(np.sign(np.diff(values)[steps]).sum()) == len(steps)
+    ]
+    warning = (
+        f"the rows are sorted by label and numbered by {listed(names)}, which gives the labels "
+        "away; leave it out with the ignore option"
+    )
+    return (warning,) if names else ()

@@ -6,6 +6,7 @@ pyarrow splits the rows. It cannot say which line a row is on, so `csv` finds th
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -115,17 +116,18 @@ class ArrowTable(Table):
             raise self._unreadable(error) from None
 
     def _unreadable(self, error: Exception) -> ValueError:
-        problem = "the Parquet data is damaged, or a folder holds more than one table's parts"
+        problem = "the Parquet data is damaged, or a directory holds more than a table's parts"
         return ValueError(f"{self.where}: {problem} ({str(error).strip()!r})")
 
 
 def _parquet(path: Path) -> ds.Dataset:
-    found = ds.dataset(path, partitioning="hive")
+    open_parts = partial(ds.dataset, path, partition_base_dir=str(path))
+    found = open_parts(partitioning="hive")
     parts = [part.physical_schema for part in found.get_fragments()]
     # A subfolder such as qid=007 is a column. It stays text, or 007 would become 7.
     keys = pa.schema((name, TEXT) for name in found.schema.names if name not in parts[0].names)
     schema = pa.unify_schemas([*parts, keys], promote_options="permissive")
-    return ds.dataset(path, schema, partitioning=ds.partitioning(keys, flavor="hive"))
+    return open_parts(schema, partitioning=ds.partitioning(keys, flavor="hive"))
 
 
 class TextTable(Table):

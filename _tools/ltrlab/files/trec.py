@@ -110,10 +110,13 @@ def read_trec(
 def _named(runs: Sequence[Any]) -> dict[str, Any]:
     is_path = [isinstance(run, str | os.PathLike) for run in runs]
     files = iter(short_names([Path(run).expanduser() for run in compress(runs, is_path)]))
-    named: dict[str, Any] = dict(
-        run if isinstance(run, tuple) else (next(files) if is_file else f"run {n}", run)
-        for n, (run, is_file) in enumerate(zip(runs, is_path), start=1)
-    )
+    named = {}
+    for n, (run, is_file) in enumerate(zip(runs, is_path), start=1):
+        match run:
+            case tuple((str(name), source)):
+                named[name] = source
+            case _:
+                named[next(files) if is_file else f"run {n}"] = run
     if not runs or len(named) < len(runs):
         raise ValueError("give one or more runs after the judgements, each with its own name")
     return named
