@@ -73,10 +73,17 @@ def test_the_seed_alone_fixes_the_project():
     assert not project_of(1).log.equals(project_of(0).log)
 
 
-@pytest.mark.parametrize("claim", [(1, 0), (0,), (0, np.inf), (np.nan, np.nan), 0.1])
+@pytest.mark.parametrize(
+    "claim", [(1, 0), (0,), (0.1, 0.15, 0.2), (0, np.inf), (np.nan, np.nan), 0.1]
+)
 def test_a_claim_must_be_an_interval(claim):
     with pytest.raises(ValueError, match="claim"):
         project_of(0).mark(project_of(0).candidates["x0"], claim)
+
+
+def test_scores_in_another_order_are_refused():
+    with pytest.raises(ValueError, match="same index in different orders"):
+        project_of(0).mark(project_of(0).candidates["x0"].sort_values(), (0, 1))
 
 
 def test_scores_must_cover_the_candidates():

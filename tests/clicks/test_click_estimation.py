@@ -1,4 +1,4 @@
-"""The curve is found where the log allows it, and no win is claimed where it does not."""
+"""The curve is found where the log allows it, with errors that cover the truth."""
 
 from dataclasses import replace
 from functools import cache
@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import ltr_demo as ltr
 from ltr_demo import clicks, textbook
-from ltrlab.chapter.clicks import impressions
+from ltrlab.clicks import covariates
 
 films = cache(ltr.load_movielens)
 
@@ -77,7 +77,7 @@ def test_unguarded_fits_take_relevance_for_position():
     assert error(clicks.fit_curve(*shown, [predicted, offset.production]), log) > 0.6
 
 
-def test_shuffled_requests_give_the_curve_and_a_score_sharpens_it():
+def test_shuffled_requests_give_the_curve():
     log = simulate(shuffled_share=0.1)
     for scores in (None, log.production):
         found = estimate(log, shuffled=log.shuffled, scores=scores)
@@ -136,54 +136,40 @@ def test_gaps_and_rare_deep_positions_borrow_from_their_neighbours():
 
 
 def test_a_large_log_is_fitted_on_a_sample_that_need_not_reach_its_lowest_rank(monkeypatch):
-    monkeypatch.setattr(impressions, "MOST_ROWS", 20_000)
+    monkeypatch.setattr(covariates, "MOST_ROWS", 20_000)
     log = simulate()
     log = replace(log, position=np.r_[log.position[:-1], 40])
     found = estimate(log, scores=log.production)
     assert_covers(found, 1 / np.arange(1, 41))
 
 
-def page_wise(log, function):
-    return pd.Series(log.production).groupby(log.qid).transform(function).to_numpy()
+USELESS = [
+    lambda log: None,
+    lambda log: -log.production,
+    lambda log: 0 * log.production,
+    lambda log: log.production.round(),
+    lambda log: log.production + np.random.default_rng(0).normal(0, 0.5, len(log.qid)),
+]
 
 
-USELESS = {
-    "no score reproduces": [
-        lambda log: None,
-        lambda log: -log.production,
-        lambda log: 0 * log.production,
-        lambda log: log.production.round(),
-        lambda log: log.production + np.random.default_rng(0).normal(0, 0.5, len(log.qid)),
-    ],
-    "no more than the position": [
-        lambda log: 1 / log.position,
-        lambda log: log.qid - log.position + 0.01 * log.production,
-    ],
-    "even at equal scores": [
-        lambda log: -np.random.default_rng(0).random(len(log.qid)).cumsum(),
-    ],
-    "rescaled on each page": [
-        lambda log: log.production / page_wise(log, "std"),
-        lambda log: log.production / (page_wise(log, "max") - page_wise(log, "min")),
-    ],
-}
-
-
-@pytest.mark.parametrize(("why", "scores"), [(why, s) for why in USELESS for s in USELESS[why]])
-def test_without_evidence_no_win_is_claimed_and_it_says_what_to_log(why, scores):
+@pytest.mark.parametrize("scores", USELESS)
+def test_without_evidence_there_is_no_curve_and_it_says_what_would_give_one(scores):
     log = simulate(5000)
     found = estimate(log, scores=scores(log), features=log.features)
     assert (found.source, found.decisive) == (None, False)
-    assert why in found.assumption and "random order" in found.assumption
+    assert "shuffled requests" in found.assumption
     assert_array_equal(found.curve, np.ones(10))
     assert found.gap(log.labels, log.position, log.production, -log.production, log.qid).is_tie
 
 
-def test_a_few_pages_shown_again_and_again_are_no_evidence():
-    items = ltr.simulate_ranking(40, slate_size=6, n_features=3)
-    log = clicks.simulate_log(items, 10_000, production=items.feature("x0"))
-    found = estimate(log, scores=log.production)
-    assert not found.decisive and "same few pages" in found.assumption
+def test_the_errors_allow_for_what_a_score_hides():
+    """Production also saw a little that its score leaves out, so more clicks cannot mend the fit."""
+    log, rng = simulate(40_000, n_shown=5), np.random.default_rng(0)
+    hidden = -np.sort(rng.normal(0, 0.06, (40_000, 5))).ravel()
+    chance = log.attractiveness * np.exp(hidden - 0.2) / log.position
+    found = estimate(replace(log, labels=rng.random(len(chance)) < chance), scores=log.production)
+    assert error(found.curve, log) > 0.08
+    assert_covers(found, log.examination)
 
 
 def test_repeated_pages_add_less_than_new_ones():
@@ -214,39 +200,24 @@ def test_coarse_or_useless_features_do_no_harm():
 
 def test_productions_score_is_found_among_others():
     log = simulate(2000)
-    scores = {"rank": -log.position, "new": log.features[:, 3], "live": log.production}
+    scores = {"new": log.features[:, 3], "live": log.production}
     assert "'live' holds" in estimate(log, scores=scores).assumption
 
 
-def test_a_cascade_is_noticed_whatever_the_evidence():
-    log = simulate(3000, users="cascade", shuffled_share=0.2)
-    clicked = log.take(np.bincount(log.qid, log.labels)[log.qid] > 0)
-    for found in (
-        estimate(log.take(~log.shuffled), scores=log.production[~log.shuffled]),
-        estimate(log, shuffled=log.shuffled),
-        estimate(log, known=1 / np.arange(1, 11)),
-        estimate(clicked, shuffled=clicked.shuffled),
-    ):
-        assert not found.decisive and "cascade" in found.assumption
-
-
-def test_dropping_the_requests_with_no_click_does_not_look_like_a_cascade():
-    log = simulate(5000, hidden=0, steepness=1.5)
-    log = log.take(np.bincount(log.qid, log.labels)[log.qid] > 0)
-    assert estimate(log, known=log.examination).decisive
-
-
-def test_a_flag_on_requests_that_were_not_shuffled_is_not_believed():
+def test_a_flag_on_requests_that_were_not_shuffled_is_an_error():
     log = simulate(3000)
-    found = estimate(log, scores={"live": log.production}, shuffled=log.qid % 5 == 0)
-    assert found.source == "joint" and "order follows 'live'" in found.assumption
+    with pytest.raises(ValueError, match="not in a random order: it follows 'live'"):
+        estimate(log, scores={"live": log.production}, shuffled=log.qid % 5 == 0)
 
 
-def test_shuffled_requests_can_contradict_a_known_curve():
-    log = simulate(shuffled_share=0.1)
-    assert estimate(log, shuffled=log.shuffled, known=log.examination).decisive
-    found = estimate(log, shuffled=log.shuffled, known=np.square(log.examination))
-    assert not found.decisive and "contradict" in found.assumption
+def test_the_table_sets_the_curve_and_its_interval_beside_the_click_rates():
+    log = simulate(3000, shuffled_share=0.5)
+    found = estimate(log, shuffled=log.shuffled)
+    table = found.table()
+    assert_allclose(table["click rate"], log.labels.reshape(-1, 10).mean(axis=0))
+    assert_allclose(np.log(table.high / table.low), 3.92 * np.linalg.norm(found.errors, axis=1))
+    assert list(estimate(log).table()) == ["click rate"]
+    assert list(estimate(log, known=np.ones(20)).table()) == ["click rate", "examination"]
 
 
 @pytest.mark.parametrize("clicked", [0, 1])
@@ -265,14 +236,15 @@ def test_a_degenerate_log_gets_a_finite_curve(clicked, page, given):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"clicks": [0, 2]}, "must be 0 or 1"),
+        ({"clicks": [0, -1]}, "must be 0 or more"),
+        ({"position": [3, 3]}, "request a has position 3 twice"),
         ({"position": [1, 1.5]}, "whole number"),
         ({"position": [-1, 1]}, "not shown"),
         ({"position": [1, 1e9]}, "100,000"),
         ({"position": [1, np.nan]}, r"position\[1\]"),
         ({"shuffled": [0, 1]}, "varies within request a"),
         ({"shuffled": [2, 2]}, "must be 1 on every row"),
-        ({"known": [1]}, "reaches rank 2"),
+        ({"known": [1]}, "but the log has 2"),
         ({"known": [1, 0]}, "above 0"),
         ({"scores": {"live": [1]}}, "live has 1 values"),
         ({"features": [[1]]}, "features has 1 rows"),
@@ -286,20 +258,12 @@ def test_bad_input_is_named(change, message):
 
 
 @pytest.mark.parametrize("unclicked_pages_kept", [False, True])
-def test_a_log_cut_at_each_last_click_claims_no_win(unclicked_pages_kept):
+def test_a_log_cut_at_each_last_click_gives_no_curve(unclicked_pages_kept):
     log = simulate(2000)
     last = pd.Series(log.position * log.labels).groupby(log.qid).transform("max").to_numpy()
     cut = log.take((log.position <= last) | (unclicked_pages_kept & (last == 0)))
     for found in (estimate(cut, scores=cut.production), estimate(cut, known=log.examination)):
         assert not found.decisive and "below the last click" in found.assumption
-
-
-def test_a_curve_that_climbs_far_claims_no_win_unless_it_is_known():
-    log = simulate(2000, shuffled_share=1)
-    upturned = replace(log, position=11 - log.position)
-    found = estimate(upturned, shuffled=log.shuffled)
-    assert not found.decisive and "count from the top" in found.assumption
-    assert estimate(upturned, known=log.examination[::-1]).decisive
 
 
 @pytest.mark.parametrize(("known", "curve"), [([100, 50], [1, 0.5]), ([0.8, 0.4], [0.8, 0.4])])

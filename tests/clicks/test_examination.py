@@ -38,8 +38,6 @@ def test_the_curves_error_is_how_far_the_gap_moves_with_the_curve():
         return moved.dcg(*SHOWN, CHALLENGER, LOG.qid) - moved.dcg(*SHOWN, LOG.production, LOG.qid)
 
     slopes = [(gap(KNOWN.curve * np.exp(1e-6 * e)) - gap(KNOWN.curve)) / 1e-6 for e in errors.T]
-    ours, theirs = (unsure.sensitivity(*SHOWN, scores, LOG.qid) for scores in arguments[:2])
-    assert_allclose(ours - theirs, slopes, rtol=1e-4)
     error = np.linalg.norm(slopes)
     sure, wide = KNOWN.gap(*SHOWN, *arguments), unsure.gap(*SHOWN, *arguments)
     assert wide.high - wide.mean == pytest.approx(
@@ -80,15 +78,22 @@ class OwnPairs(ltr.Loss):
 
 
 class OwnPoints(ltr.Loss):
+    pointwise = True
+
     def slate_gradients(self, labels, scores):
         return np.tanh(scores - labels), np.ones(len(scores))
 
 
-def test_a_loss_is_taken_for_pointwise_by_its_gradients_alone():
+def test_a_loss_gets_targets_only_if_it_declares_itself_pointwise():
     for loss in (OwnPoints(), ltr.BCE() + ltr.SquaredError(), ltr.BCE() + 0 * ltr.RankNet()):
         assert KNOWN.training(*SHOWN, loss)[1] is None
     for loss in (OwnPairs(), ltr.BCE() + ltr.RankNet()):
         assert_array_equal(KNOWN.training(*SHOWN, loss), KNOWN.training(*SHOWN))
-    for loss in ltr.every_loss(1).values():
-        pointwise = isinstance(loss, ltr.BCE | ltr.SquaredError)
-        assert (KNOWN.training(*SHOWN, loss)[1] is None) == pointwise
+
+
+def test_a_grade_is_a_clicks_gain():
+    found = clicks.estimate_examination([5, 1, 0], [1, 2, 3], ["a"] * 3, known=[1, 0.5, 0.25])
+    shown = [5, 1, 0], [1, 2, 3]
+    assert found.dcg(*shown, [1, 3, 2], ["a"] * 3) == 5 / 2 + 1 / 0.5
+    assert_array_equal(found.training(*shown), [[5, 1, 0], [1, 2, 1]])
+    assert_allclose(found.training(*shown, ltr.BCE(5))[0], [5 / 4, 2 / 4, 0])

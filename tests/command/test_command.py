@@ -4,7 +4,9 @@ import io
 import os
 import subprocess
 import sys
+from xml.etree import ElementTree
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,9 +108,15 @@ def test_evaluate_refuses_bad_rows(refusal, labels, scores, qid, said):
         ("compare data.csv --baseline x9", "x9"),
         ("compare data.csv --examination 1;2", "numbers between commas"),
         ("evaluate data.csv --score x0 --examination 1,0.5", "no effect"),
-        ("evaluate data.csv --qrels data.csv --score x0", "no effect with --qrels"),
+        ("evaluate data.csv --qrels data.csv --position x0", "no effect with --qrels"),
         ("compare data.csv --plot data.csv", ".png"),
-        ("compare data.csv --plot nowhere/gaps.png", "no folder"),
+        ("compare data.csv --plot nowhere/gaps.png", "cannot write in nowhere"),
+        ("compare data.csv --save data.csv", "exists already"),
+        ("compare data.csv --save m.txt --scorer linear", "holds trees"),
+        ("compare data.csv --save m.png --plot m.png", "the same file"),
+        ("evaluate data.csv --score x0 --per-query data.csv", "exists already"),
+        ("evaluate data.csv --score x0 --all-queries", "no effect without --qrels"),
+        ("evaluate data.csv --score x0 --lowest-first x1", "no column is named 'x1'"),
     ],
 )
 def test_bad_arguments_get_one_line(refusal, arguments, said):
@@ -178,6 +186,34 @@ def test_help_has_examples_and_loads_no_numerical_library(command):
     done = subprocess.run(call, capture_output=True, text=True, check=True)
     assert "examples:" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_the_leader_is_saved_as_a_model_that_lightgbm_scores_alike(run):
+    printed = run("compare", saved(ROWS), "--folds", "2", "--save", "model.txt")
+    result = ltr.compare(ltr.standard_rankers(4), DATA, n_folds=2)
+    with pytest.warns(UserWarning, match="not shown"):
+        expected = result.refit().predict(DATA)
+    assert lightgbm.Booster(model_file="model.txt").predict(DATA.features) == approx(expected)
+    assert result.standing(result.leader) in " ".join(printed.split())
+    found = run("compare", "data.csv", "--folds", "2", "--save", "again.txt", "--json")
+    assert found["saved"] == {"ranker": result.leader, "beats_baseline": False}
+
+
+def test_an_escape_character_in_a_name_stays_text(run, refusal, tmp_path):
+    name = "red\x1b[31m"
+    path = saved(ROWS.rename(columns={"x0": name, "x1": f"{name}2"}))
+    printed = run("compare", path, "--baseline", name, "--plot", "gaps.svg", "--folds", "2")
+    printed += run("evaluate", path, "--score", name, "--score", "x2")
+    printed += refusal("evaluate", path, "--score", f"{name}3")
+    assert "\x1b" not in printed and "red\\x1b[31m" in printed
+    assert ElementTree.parse(tmp_path / "gaps.svg").getroot().tag.endswith("svg")
+
+
+def test_a_rank_given_as_a_score_is_asked_about(run, refusal):
+    path = saved(ROWS.assign(rank=ROWS.groupby("qid")["x0"].rank(ascending=False)))
+    assert "--lowest-first" in refusal("evaluate", path, "--score", "rank")
+    ranks = run("evaluate", path, "--score", "rank", "--lowest-first", "rank", "--json")
+    assert ranks["values"] == approx(run("evaluate", path, "--score", "x0", "--json")["values"])
 
 
 def test_a_legacy_console_does_not_stop_the_output(monkeypatch):
@@ -285,7 +321,7 @@ def test_a_plot_that_cannot_be_written_is_refused_before_the_file_is_read(refusa
     def read_only(dir):  # file modes do not bind root
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("ltrlab.command.comparing.TemporaryFile", read_only)
+    monkeypatch.setattr("ltrlab.command.output.TemporaryFile", read_only)
     assert "cannot write in ." in refusal("compare", "absent.csv", "--plot", "gaps.png")
 
 

@@ -1,11 +1,11 @@
-"""What travels with the features, and how places are told from grades."""
+"""What travels with the features, and how places become grades."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import ltr_demo as ltr
-from ltrlab.core.places import grades_from_places, looks_like_places
+from ltrlab.core.orders import grades_from_places
 
 ROWS = np.arange(40.0)
 DATA = ltr.RankingData(
@@ -46,22 +46,12 @@ def test_mistakes_are_refused(call, expected):
         call()
 
 
-@pytest.mark.parametrize(
-    "race",
-    [
-        [1, 2], [4, 2, 3, 1], [1, 1, 3, 4], [1, 2, 2, 3], [1.5, 1.5, 3, 4], [1, 1, 3, 3, 5, 5],
-        [1, 2, 3, 4, 4, 4, 4, 4], [1, 2, 3, 99, 99], [1, 2, 3, 7],
-    ],
-)  # fmt: skip
-def test_places_are_recognised(race):
-    assert looks_like_places(np.tile(race, 30), np.arange(30).repeat(len(race)))
-
-
-@pytest.mark.parametrize("size", [2, 3, 4, 5, 6, 8, 20])
-@pytest.mark.parametrize(("low", "high"), [(0, 1), (0, 4), (1, 2), (1, 3), (1, 4), (1, 5), (1, 10)])
-def test_random_grades_are_not_places(size, low, high):
-    labels = np.random.default_rng(0).integers(low, high + 1, 300 * size)
-    assert not looks_like_places(labels, np.arange(300).repeat(size))
+def test_without_drops_the_one_column_that_is_named():
+    data = ltr.RankingData(np.eye(4), np.ones(4), np.ones(4), ("revenue", "score", "Score", "r"))
+    assert data.without("revenue").feature_names == ("score", "Score", "r")
+    assert data.without(["score"]).feature_names == ("revenue", "Score", "r")
+    with pytest.raises(ValueError, match="could mean any of"):
+        data.without("SCORE")
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -71,15 +61,9 @@ def test_places_become_grades_once(first):
     assert graded.labels.tolist() == [4, 3, 2, 1, 0, 0]
 
 
-def test_stating_the_best_end_settles_the_doubt():
-    races = ltr.RankingData(np.eye(12), [1, 2, 3, 4] * 3, np.arange(12) // 4)
-    assert races.may_be_places
-    assert not any(races.with_best(best).may_be_places for best in ("lowest", "highest"))
-
-
 def test_a_summary_names_the_features():
     data = ltr.RankingData(np.eye(5), np.ones(5), np.ones(5), ("1", "2", "3", "5", "a\nb"))
-    assert "features: 1 to 3, 5, 'a\\nb'\n" in str(ltr.describe(data))
+    assert "features: 1 to 3, 5, a\\nb\n" in str(ltr.describe(data))
 
 
 @pytest.mark.parametrize("name", ["features", "labels", "qid", "weights", "positions", "user"])

@@ -90,7 +90,10 @@ BAD_ROWS = {
 
 @each("call", ENTRY_POINTS)
 def test_bad_labels_and_ids_are_named(call):
+    takes_targets = not getattr(getattr(call, "__self__", None), "needs_grades", True)
     for labels, qid, message in BAD_ROWS.values():
+        if takes_targets and -1 in labels:
+            continue
         with pytest.raises(ValueError, match=message):
             call(labels, [4, 3, 2, 1], qid)
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 
 import ltr_demo as ltr
-from ltrlab.metrics.report import evaluate
+from ltrlab.verdict.evaluation import evaluate
 
 QRELS = "7 0 a 2\n7 0 b 1\n7 0 c 0\n7 0 z 3\n"
 RUN = "7 Q0 c 1 4 t\n7 Q0 a 2 3 t\n7 Q0 x 3 2 t\n7 Q0 b 4 1 t\n"
@@ -223,7 +223,6 @@ FRAME = pd.DataFrame({"qid": [7], "doc": ["a"], "score": [1]})
 @pytest.mark.parametrize(
     ("runs", "options", "expected"),
     [
-        ([], {}, "one or more runs"),
         ([("a", FRAME), ("a", FRAME)], {}, "its own name"),
         ([[FRAME]], {}, "run 1: give a path, a nested dict, or a frame"),
         ([FRAME[:0]], {}, "run 1: there are no rows"),

@@ -101,8 +101,8 @@ def test_weights_and_noise_reach_an_override_that_asks_for_them():
         (ltr.ListMLE(), "slate_gradients"),
     ],
 )
-def test_a_seed_reaches_the_noise_behind_a_two_argument_override(loss, name):
-    mine = subclassed(loss, **{name: lambda _, labels, scores: getattr(loss, name)(labels, scores)})
+def test_a_seed_reaches_the_noise_behind_an_override_that_takes_rng(loss, name):
+    mine = subclassed(loss, **{name: lambda _, y, s, rng: getattr(loss, name)(y, s, rng=rng)})
     assert_allclose(mine.gradients(*ROWS, rng=5), loss.gradients(*ROWS, rng=5), atol=1e-12)
     assert not np.allclose(mine.gradients(*ROWS), mine.gradients(*ROWS))
 

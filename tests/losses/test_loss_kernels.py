@@ -22,7 +22,11 @@ SINGLE = {name: loss for name, loss in LOSSES.items() if not hasattr(loss, "term
 def both_ways(loss, labels, scores, qid, plain=Bound):
     weights = np.random.default_rng(0).choice([0, 0.5, 1, 1, 3], len(qid))
     slates, labels, scores, weights = check_scored(labels, scores, qid, weights)
-    return loss.bind(slates, labels, weights), plain(loss, LabelledSlates(slates, labels, weights)), scores
+    return (
+        loss.bind(slates, labels, weights),
+        plain(loss, LabelledSlates(slates, labels, weights)),
+        scores,
+    )
 
 
 def assert_same_numbers(loss, *rows):

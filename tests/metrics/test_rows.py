@@ -100,7 +100,7 @@ def test_a_judged_document_that_was_never_retrieved_has_no_rank():
     values = ltr.evaluate(labels, scores, like="trec_eval").values
     assert values == approx(
         {"NDCG@10": 0.3554, "AP@10": 1 / 3, "MAP": 1 / 3, "MRR": 1 / 2, "P@10": 2 / 10}
-        | {"Recall@10": 2 / 3},
+        | {"Recall@10": 2 / 3, "MRR@10": 1 / 2},
         abs=5e-5,
     )
     assert ltr.evaluate(labels, scores, like="trec_eval", relevant_from=2).values["MAP"] == 1 / 4

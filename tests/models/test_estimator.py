@@ -11,6 +11,7 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
 import ltr_demo as ltr
+from ltrlab.models.base import MissingSlateIds
 
 FEATURES, LABELS, QID = TRAIN = learnable()
 
@@ -88,8 +89,10 @@ def search(**options):
 
 
 def test_a_search_without_routing_stops_and_says_how_to_switch_it_on():
-    with pytest.raises(ValueError, match="enable_metadata_routing=True"):
+    with pytest.raises(MissingSlateIds, match="enable_metadata_routing=True"):
         search().fit(FEATURES, LABELS, groups=QID, qid=QID)
+    with pytest.raises(MissingSlateIds):
+        ltr.RandomRanker().fit(FEATURES, LABELS, QID).score(FEATURES, LABELS)
 
 
 def test_a_routed_scorer_sees_the_slates():

@@ -8,6 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 import ltr_demo as ltr
+from ltrlab.models.scaling import standardise
 
 FEATURES, LABELS, QID = learnable()
 EXACT = {"tol": 1e-10, "solver": "newton-cholesky"}
@@ -25,7 +26,7 @@ def test_squared_error_is_weighted_least_squares_at_any_feature_scale():
 
 
 def test_the_penalty_is_counted_in_rows():
-    standard = (FEATURES - FEATURES.mean(0)) / FEATURES.std(0)
+    standard = standardise(FEATURES)[0]
     squared = ltr.LinearRanker(ltr.SquaredError(), l2=40).fit(standard, LABELS, QID)
     assert_same_line(squared, Ridge(alpha=40).fit(standard, LABELS))
     # At a score of zero a BCE row's Hessian is a quarter.

@@ -112,6 +112,18 @@ def test_the_best_feature_is_found_in_either_direction():
         assert_array_equal(ltr.FeatureRanker().fit(features, LABELS, QID).predict(features), LABELS)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shortlist_of_many_sparse_features_holds_the_best(monkeypatch, seed):
+    rng = np.random.default_rng(seed)
+    features = rng.choice([0, 1, -2, np.nan], (120, 1200), p=[0.94, 0.02, 0.02, 0.02])
+    rows = features, rng.integers(3, size=120), rng.integers(25, size=120)
+    monkeypatch.setattr("ltrlab.models.baselines._SHORTLIST", 1)
+    quick = ltr.FeatureRanker().fit(*rows)
+    monkeypatch.setattr("ltrlab.models.baselines._MOST_TRIED", 1200)
+    thorough = ltr.FeatureRanker().fit(*rows)
+    assert (quick.column_, quick.sign_) == (thorough.column_, thorough.sign_)
+
+
 def test_a_named_feature_puts_missing_values_last():
     features = [[9, np.nan], [1, -5], [0, 3]]
     scores = ltr.FeatureRanker(column=1).fit(features, [2, 1, 0], None).predict(features)

@@ -1,4 +1,4 @@
-"""Stray values and slates' offsets cost a linear or network ranker nothing, nor does the cure."""
+"""Linear and network rankers fit the values that they are given, on a robust scale."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from samples import each, learnable
 from scipy.special import expit
 
 import ltr_demo as ltr
-from ltrlab.models.scaling import find_fences
+from ltrlab.models.scaling import standardise
 
 FEATURES, LABELS, QID = learnable(150)
 TEST = learnable(150, seed=1)
@@ -18,7 +18,6 @@ MODELS = {
     "linear LambdaRank": lambda: ltr.LinearRanker(ltr.LambdaRank()),
     "network": ltr.NetworkRanker,
 }
-RNG = np.random.default_rng(0)
 
 
 def spoil(features, rows, value):
@@ -27,55 +26,34 @@ def spoil(features, rows, value):
     return spoilt
 
 
-@each("model", MODELS)
-@pytest.mark.parametrize("strays", [[9999], [HUGE], [-HUGE, -999, 9999, HUGE]], ids=str)
-def test_strays_leave_the_feature_its_worth(model, strays):
-    rows = 17 * np.arange(len(strays))
-    clean = model().fit(FEATURES, LABELS, QID).score(*TEST)
-    fitted = model().fit(spoil(FEATURES, rows, strays), LABELS, QID)
-    assert fitted.score(*TEST) == pytest.approx(clean, abs=0.005)
-    assert fitted.score(spoil(TEST[0], rows, strays), *TEST[1:]) > clean - 0.02
+PRICES = np.repeat([0, 0.99, 1.99, 49, 99, 199], 20)
+
+
+def test_prices_with_a_wide_gap_get_a_straight_line():
+    fitted = ltr.LinearRanker(ltr.SquaredError(), l2=0).fit(PRICES[:, None], PRICES / 50, None)
+    assert_allclose(fitted.predict(PRICES[:, None]), PRICES / 50, atol=1e-4)
+    chances = expit(PRICES / 50 - 2)
+    assert_allclose(ltr.fit_platt(chances, PRICES)(PRICES), chances, atol=1e-4)
+
+
+def test_an_outlier_is_fitted_as_it_is():
+    features = spoil(FEATURES, 3, 9999)
+    fitted = ltr.LinearRanker(ltr.SquaredError(), l2=0).fit(features, LABELS, QID)
+    exact = np.linalg.lstsq(np.c_[features, np.ones(len(QID))], LABELS)[0]
+    assert_allclose([*fitted.coef_, fitted.intercept_], exact, atol=1e-3)
+
+
+def test_an_outlier_does_not_set_the_scale():
+    _, centre, spread = standardise(spoil(FEATURES, 3, 1e9))
+    assert_allclose(np.c_[centre, spread], [[0, 1]] * 3, atol=0.1)
 
 
 @each("model", MODELS)
-def test_a_stray_first_met_in_predicting_spoils_no_other_row(model):
-    fitted = model().fit(FEATURES / 100, LABELS, QID)
-    scores = fitted.predict(spoil(TEST[0], 0, HUGE))
-    assert_allclose(scores[1:], fitted.predict(TEST[0])[1:])
-    assert 0 < ltr.ndcg(TEST[1], scores, TEST[2]) <= 1
-
-
-@each("model", MODELS)
-def test_a_code_on_a_fifth_of_the_rows_is_as_good_as_filling_in_the_mean(model):
-    def quality(value):
-        fitted = model().fit(spoil(FEATURES, np.s_[::5], value), LABELS, QID)
-        return fitted.score(spoil(TEST[0], np.s_[::5], value), *TEST[1:])
-
-    assert quality(-999) > quality(0) - 0.01
-
-
-def test_the_coefficients_describe_the_ordinary_rows():
-    clean = ltr.LinearRanker().fit(FEATURES, LABELS, QID)
-    fitted = ltr.LinearRanker().fit(spoil(FEATURES, 3, 9999), LABELS, QID)
-    assert [(fence.column, fence.side) for fence in fitted.fences_] == [(0, 1)]
-    assert_allclose(fitted.coef_, clean.coef_, atol=0.05)
-    assert_allclose(fitted.predict(3 * TEST[0]), 3 * TEST[0] @ fitted.coef_ + fitted.intercept_)
-
-
-HONEST = {
-    "rare flag": 9999.0 * (np.arange(5000) == 7),
-    "lognormal": RNG.lognormal(0, 2, 5000),
-    "counts": RNG.zipf(2.5, 5000),
-    "mostly zero": RNG.lognormal(5, 1, 5000) * (RNG.random(5000) < 0.01),
-    "sparse": RNG.uniform(0.95, 1, 5000) * (RNG.random(5000) < 0.1),
-    "two scales": np.r_[RNG.random(4000), RNG.uniform(100, 10_000, 1000)],
-    "constant": np.ones(5000),
-}
-
-
-@each("column", HONEST)
-def test_an_honest_column_has_no_fence(column):
-    assert find_fences(np.c_[column, -column]) == ()
+def test_a_value_too_large_to_compute_with_is_an_error(model):
+    with pytest.raises(ValueError, match=r"features\[3, 0\] is 1.79"):
+        model().fit(spoil(FEATURES, 3, HUGE), LABELS, QID)
+    with pytest.raises(ValueError, match="no larger than 1e"):
+        model().fit(FEATURES, LABELS, QID).predict(spoil(TEST[0], 0, -HUGE))
 
 
 def test_a_far_value_that_means_something_keeps_its_meaning():
@@ -84,6 +62,8 @@ def test_a_far_value_that_means_something_keeps_its_meaning():
 
 
 class OwnSoftmax(ltr.Loss):
+    shift_invariant = True
+
     def slate_value(self, labels, scores):
         return ltr.Softmax().value(labels, scores)
 
@@ -99,22 +79,6 @@ def test_an_offset_in_each_slate_changes_no_coefficient(loss, size):
     assert_allclose(moved.coef_, plain.coef_, atol=1e-4 if loss.smooth else 0.02)
 
 
-@pytest.mark.parametrize("stray", [9999, HUGE])
-def test_a_stray_among_offsets_is_found_too(stray):
-    features = spoil(FEATURES + 1e5 * np.cos(QID)[:, None], 3, stray)
-    plain, moved = (ltr.LinearRanker().fit(x, LABELS, QID) for x in (FEATURES, features))
-    assert moved.score(*TEST) == pytest.approx(plain.score(*TEST), abs=0.005)
-
-
 def test_a_feature_of_the_slate_alone_gets_no_weight_from_a_pair_loss():
     blurred = (0.1 * QID + FEATURES[:, 2] / 1000) - FEATURES[:, 2] / 1000 + 1
     assert ltr.LinearRanker().fit(np.c_[FEATURES, blurred], LABELS, QID).coef_[3] == 0
-
-
-@pytest.mark.parametrize("masked", [1, 600, 3000])
-def test_platt_is_fitted_to_the_rows_that_are_not_masked(masked):
-    scores = np.random.default_rng(0).normal(size=2000)
-    clicks = np.random.default_rng(1).random(2000) < expit(2 * scores - 1)
-    calibrate = ltr.fit_platt(np.r_[clicks, [0] * masked], np.r_[scores, [-1e9] * masked])
-    assert_allclose(calibrate(scores), ltr.fit_platt(clicks, scores)(scores), atol=1e-4)
-    assert calibrate([-1e9]) < 1e-3

@@ -12,10 +12,10 @@ from scipy.special import expit
 import ltr_demo as ltr
 from ltr_demo import worked
 from ltrlab import textbook
-from ltrlab.models.trees.binning import bin_features
 from ltrlab.models.forest import FEWEST_SWEPT
+from ltrlab.models.trees.binning import bin_features
+from ltrlab.models.trees.growing import Limits, TreeGrower
 from ltrlab.models.trees.leaves import newton_leaves
-from ltrlab.models.tree import Limits, TreeGrower
 
 FEATURES, LABELS, QID = learnable()
 FEATURES = FEATURES.round(1)  # few enough values for each to have its own bin

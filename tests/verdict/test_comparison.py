@@ -8,6 +8,7 @@ import pytest
 from samples import learnable_data
 from scipy.special import expit
 from sklearn.base import BaseEstimator
+from sklearn.ensemble import GradientBoostingRegressor
 
 import ltr_demo as ltr
 
@@ -45,10 +46,10 @@ def spied_on(contestant, data, test=None, **options):
 
 def test_no_test_slate_is_trained_on_stopped_on_or_tuned_on():
     result, log = spied_on([Spy(patience=1), Spy(patience=2)], DATA, n_folds=3)
-    assert [kind for kind, _ in log] == (["fit", "stop"] * 2 + ["predict"] * 3) * 3
+    assert [kind for kind, _ in log] == (["fit", "stop", "predict"] * 2 + ["predict"]) * 3
     tested = []
     for first in range(0, len(log), 7):
-        train, stop, train_again, stop_again, tune, tune_again, test = (
+        train, stop, tune, train_again, stop_again, tune_again, test = (
             slates for _, slates in log[first : first + 7]
         )
         assert train == train_again
@@ -86,7 +87,7 @@ def test_tuning_picks_the_best_setting_and_the_table_shows_its_numbers():
     auc = ltr.auc(DATA.labels, DATA.feature("good"), DATA.qid)
     row = result.table().loc["tuned", ["NDCG@3", "gap", "low", "high", "AUC"]]
     gap, _, high = ltr.mean_interval(good - noise)
-    margin = result.widening * (high - gap)
+    margin = 1.2 * (high - gap)
     assert row.tolist() == pytest.approx([good.mean(), gap, gap - margin, gap + margin, auc])
 
 
@@ -101,7 +102,7 @@ def test_the_verdict_tells_ties_from_wins():
     verdict = ltr.compare({"bad": BAD, "one": GOOD, "twin": GOOD}, DATA).verdict()
     assert verdict.startswith("one has the highest NDCG@10")
     assert "It cannot be told apart from twin." in verdict
-    assert verdict.endswith("It beats bad. The baseline, bad, loses to one and twin.")
+    assert "It beats bad. The baseline, bad, loses to one and twin." in verdict
 
 
 def test_the_verdict_says_when_nothing_beats_the_baseline():
@@ -116,9 +117,12 @@ def test_a_steady_runner_up_that_beats_the_baseline_is_named():
     slate, labels = np.repeat(np.arange(100), 2), np.tile([1, 0], 100)
     right = np.c_[slate < 50, slate < 60, slate >= 38]
     data = ltr.RankingData(right == labels[:, None], labels, slate, ())
-    verdict = ltr.compare({"old": GOOD, "steady": BAD, "erratic": NOISE}, data).verdict()
+    verdict = ltr.compare(
+        {"old": GOOD, "steady": BAD, "erratic": NOISE}, data, keep=data.feature_names
+    )
+    verdict = verdict.verdict()
     assert verdict.startswith("erratic has the highest")
-    assert verdict.endswith("The baseline, old, loses to steady.")
+    assert "The baseline, old, loses to steady." in verdict
 
 
 @pytest.mark.parametrize("scorer", ["linear", "trees"])
@@ -133,6 +137,9 @@ def test_the_standard_line_up_runs_on_five_slates_and_claims_nothing(scorer):
     ("arguments", "message"),
     [
         ({"data": learnable_data(3)}, "bring more slates"),
+        ({"data": DATA.take(DATA.qid < 0)}, "data.labels is empty"),
+        ({"data": DATA.features}, "data is a ndarray; pass RankingData"),
+        ({"test": DATA.features}, "test is a ndarray; pass RankingData"),
         ({"rankers": {"none": []}}, "at least one ranker"),
         ({"test": replace(DATA, qid=DATA.qid + 1000), "n_folds": 3}, "no effect with a test set"),
         ({"test": replace(DATA, feature_names=("a", "b", "c"))}, "other features"),
@@ -201,6 +208,42 @@ def test_naming_the_baseline_narrows_the_gaps_to_it_at_the_cost_of_the_others():
     assert named.gap("l2=1", "l2=1000").low < even.gap("l2=1", "l2=1000").low
 
 
+def test_dropping_a_feature_keeps_the_split():
+    many = learnable_data(2000)
+    one, other = (ltr.compare({"good": GOOD}, rows) for rows in (many, many.without("noise")))
+    assert one.slates.ids.tolist() == other.slates.ids.tolist()
+
+
+def test_a_win_on_repeated_queries_is_said_to_be_about_new_ids():
+    rng, query = np.random.default_rng(0), np.arange(400).repeat(5) % 20
+    item = 5 * query + np.tile(np.arange(5), 400)
+    features, labels = rng.random((100, 3))[item], rng.integers(3, size=100)[item]
+    noise = ltr.RankingData(features, labels, np.arange(400).repeat(5), columns={"query": query})
+    rankers = {"random": ltr.RandomRanker(), "trees": ltr.BoostedRanker(n_trees=20)}
+    fooled = ltr.compare(rankers, noise)
+    assert fooled.wins() and "new values of the slate id" in fooled.verdict()
+    assert "--split-by" in fooled.verdict()
+    assert ("trees", "random") not in ltr.compare(rankers, noise, split_by="query").wins()
+
+
+def test_rows_are_grouped_once(monkeypatch):
+    checked = []
+    monkeypatch.setattr("ltrlab.core.slates.check_ids", lambda ids, _: checked.append(1) or ids)
+    ltr.compare(ltr.standard_rankers(4), DATA).table()
+    assert len(checked) == 1
+
+
+def test_a_contestant_whose_loss_is_a_string_competes():
+    class Boosted(GradientBoostingRegressor):
+        def fit(self, features, labels, qid, weights=None):
+            return super().fit(features, labels, weights)
+
+    rankers = {"random": ltr.RandomRanker(), "theirs": Boosted(n_estimators=10)}
+    assert ltr.compare(rankers, DATA).table().loc["theirs", "low"] > 0
+    log = ltr.clicks.simulate_log(DATA, 300)
+    assert ltr.compare(rankers, log, n_folds=2).table().loc["theirs"].notna().all()
+
+
 def test_a_user_stays_in_one_fold_and_counts_once_in_the_intervals():
     data = carrying(user=DATA.qid % 12)
     _, log = spied_on(Spy(patience=1), data, split_by="user", n_folds=3)
@@ -245,12 +288,12 @@ def test_the_datas_weights_are_trained_with_and_weigh_the_slates():
         ({}, {"baseline": DATA.labels}, "must be a column's name"),
         ({"old": DATA.qid * np.nan}, {"baseline": "old"}, "'old' needs a number in every row"),
         ({"mine": DATA.qid}, {"baseline": "mine"}, "both a ranker and the baseline"),
-        ({}, {"keep": "absent"}, "cannot keep 'absent'"),
+        ({}, {"keep": "absent"}, "no column is named 'absent'"),
         ({}, {"split_by": "noise"}, "two values in slate"),
-        ({"user": DATA.qid % 2}, {"split_by": "user"}, "'user' has 2 values"),
+        ({"user": DATA.qid % 2}, {"split_by": "user"}, "needs 5 values of 'user'"),
         ({"day": DATA.qid * 0}, {"time": "day"}, "none is the latest"),
         ({"day": np.full(len(DATA.qid), "3/4/24")}, {"time": "day"}, "a date such as"),
-        ({"day": DATA.qid}, {"time": "day", "n_folds": 3}, "no effect in a split by time"),
+        ({"day": DATA.qid}, {"time": "day", "n_folds": 3}, "no effect with a split by time"),
         (
             {"day": DATA.qid, "u": DATA.qid % 5},
             {"time": "day", "split_by": "u"},

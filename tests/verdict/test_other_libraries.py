@@ -38,10 +38,34 @@ def test_it_trains_with_the_datas_weights(library):
     slate = np.repeat(np.arange(300), 2)
     feature, heavy = np.tile([1.0, 0], 300), slate < 100
     data = ltr.RankingData(feature[:, None], feature == heavy, slate, weights=1 + 9 * heavy)
-    scores = ltr.compare({"theirs": LIBRARIES[library]()}, data, n_folds=2).scores["theirs"]
+    scores = ltr.compare({"theirs": LIBRARIES[library]()}, data, n_folds=2, keep="x0").scores[
+        "theirs"
+    ]
     assert (scores.to_numpy()[::2] > scores.to_numpy()[1::2]).all()
 
 
 def test_a_regressor_is_no_ranker():
     with pytest.raises(ValueError, match="is no ranker"):
         ltr.compare({"theirs": LGBMRegressor()}, DATA)
+
+
+LOG = ltr.clicks.simulate_log(SORTED, 300, n_shown=4)
+
+
+def test_on_clicks_lightgbm_gets_one_weight_a_slate():
+    class Recording(LGBMRanker):
+        def fit(self, features, labels, group, sample_weight):
+            self.seen_ = labels.reshape(-1, 4), sample_weight.reshape(-1, 4)
+            return super().fit(features, labels, group=group, sample_weight=sample_weight)
+
+    theirs = Recording(n_estimators=2, n_jobs=1, verbose=-1)
+    result = ltr.compare({"theirs": theirs}, LOG, n_folds=2, examination=LOG.examination)
+    with pytest.warns(UserWarning, match="not shown to beat"):
+        labels, weights = result.refit().seen_
+    assert (weights == weights[:, :1]).all()
+    assert (labels * weights).sum() == pytest.approx((LOG.labels * LOG.position).sum())
+
+
+def test_a_catboost_loss_that_ignores_weights_is_refused_on_clicks():
+    with pytest.raises(ValueError, match="LambdaMart ignores weights"):
+        ltr.compare({"theirs": LIBRARIES["CatBoost"](loss_function="LambdaMart:metric=DCG")}, LOG)

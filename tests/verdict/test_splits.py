@@ -20,12 +20,11 @@ def test_the_share_asked_for_is_held_out_in_whole_slates(share):
 
 
 @pytest.mark.parametrize("share", [0.01, 0.5, 0.9])
-def test_two_useful_slates_among_many_go_one_to_each_side(share):
-    labels = np.isin(np.arange(len(DATA.qid)), [0, 100])
-    data = ltr.RankingData(DATA.features, labels, DATA.qid, DATA.feature_names)
-    assert [side.labels.sum() for side in ltr.split_by_slate(data, share)] == [1, 1]
-    with pytest.raises(ValueError, match="only 2 of 500 slates"):
-        ltr.slate_folds(data, 3)
+def test_two_slates_go_one_to_each_side(share):
+    two = DATA.take(DATA.qid < 2)
+    assert [len(set(side.qid)) for side in ltr.split_by_slate(two, share)] == [1, 1]
+    with pytest.raises(ValueError, match="needs 3 slates, and there are only 2"):
+        ltr.slate_folds(two, 3)
 
 
 def test_folds_hold_equally_many_whole_slates():
@@ -34,11 +33,10 @@ def test_folds_hold_equally_many_whole_slates():
     assert np.bincount(folds.first()).tolist() == [125] * 4
 
 
-def test_folds_follow_the_seed_and_not_row_order_or_id_names():
+def test_folds_follow_the_ids_and_the_seed_and_nothing_else():
     order = np.random.default_rng(0).permutation(len(DATA.qid))
-    moved = DATA.take(order)
-    renamed = ltr.RankingData(moved.features, moved.labels, (-moved.qid).astype(str), ())
-    assert_array_equal(ltr.slate_folds(renamed), ltr.slate_folds(DATA)[order])
+    other = ltr.RankingData(DATA.features[:, :1], 0 * DATA.labels, DATA.qid[order].astype(str))
+    assert_array_equal(ltr.slate_folds(other), ltr.slate_folds(DATA)[order])
     assert np.mean(ltr.slate_folds(DATA, random_state=1) != ltr.slate_folds(DATA)) > 0.7
 
 

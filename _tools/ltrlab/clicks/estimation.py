@@ -77,7 +77,7 @@ def find_curve(
 ) -> Examination:
     """`estimate_examination`, on checked columns."""
     randomised, ordered = log.take(shuffled), log.take(~shuffled)
-    for name, column in scores.items():
+    for name, column in scores.items() if shuffled.any() else ():
         randomised.check_random(name, column)
     production = next((name for name in scores if ordered.is_ordered_by(scores[name])), None)
     if ordered.clicks.sum() < FEWEST_CLICKS:

@@ -115,19 +115,30 @@ class Pages:
         return bool(len(endings) >= FEWEST_CLICKS and endings.mean() > 0.9)
 
     def check_random(self, name: str, scores: Floats) -> None:
-        """Refuse pages whose order is correlated with the scores, far beyond chance."""
-        values, places = scores[self.rows], self.slates.ranks.astype(float)
-        spreads = self.page_spread(values) * self.page_spread(places)
-        products = (values - self.page_mean(values)) * (places - self.page_mean(places))
-        varied = self.slates.varies(values)
-        correlations = self.slates.mean(products / np.where(spreads > 0, spreads, 1))[varied]
-        freedom = self.slates.sizes[varied] - 1  # under shuffling, 1 over a correlation's variance
-        if abs(correlations @ freedom) > 4 * np.sqrt(freedom.sum()) + 0.01 * freedom.sum():
+        """Refuse pages on which high scores stand high, far beyond chance.
+
+        A log that keeps only the pages with a click leans that way too, but not among the rows that
+        were not clicked.
+        """
+        values, kinds = scores[self.rows], (self.clicks >= 0, self.clicks == 0)
+        if all(_falls(values[rows], self.slates.slate_of_row[rows]) for rows in kinds):
             raise ValueError(
                 f"the requests flagged as shuffled are not in a random order: it follows {name!r}. "
                 "Flag only those whose whole page was shuffled, and give scores that owe nothing "
                 "to the position"
             )
+
+
+def _falls(values: Floats, page: Ints) -> bool:
+    """Whether the values are clearly correlated with their order, from high to low within pages."""
+    if not len(values):
+        return False
+    pages = group(page, len(page))
+    x, y = (each - pages.repeat(pages.mean(each)) for each in (values, -1.0 * pages.ranks))
+    varied = pages.varies(values)
+    correlations = pages.sum(x * y)[varied] / np.sqrt(pages.sum(x * x) * pages.sum(y * y))[varied]
+    freedom = pages.sizes[varied] - 1  # under shuffling, 1 over a correlation's variance
+    return bool(correlations @ freedom > 4 * np.sqrt(freedom.sum()) + 0.01 * freedom.sum())
 
 
 def _check_numbering(logged: Ints, slates: Slates) -> None:

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 from argparse import Namespace
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -23,31 +25,26 @@ TABLE_OPTIONS = ("predictions", "best", "ignore", "position", "shuffled")
 def print_evaluation(options: Namespace) -> None:
     output.check_new_file("--per-query", options.per_query)
     rows = _read_runs(options) if options.qrels else _read_scores(options)
-    short = shortened(list(rows.runs))
-    names = dict(zip(rows.runs, rows.runs if options.json else short))
+    names = dict(zip(rows.runs, rows.runs if options.json else shortened(list(rows.runs))))
 
-    def meant(typed: str) -> str:
-        """The run that an option names by its path, its name or its short name."""
-        known = dict(zip(short, names.values())) | names
-        tails = [
-            name
-            for name in names
-            if Path(typed).parts[-len(Path(name).parts) :] == Path(name).parts
-        ]
-        return (
-            known[tails[0]] if tails else known.get(next(iter(names_like(typed, known)), ""), typed)
-        )
+    def meant(typed: str) -> list[str]:
+        """The runs that an option names: one by its file or column, or all by their --score."""
+        if options.qrels and names_like(typed, options.score):
+            return list(names.values())
+        own = [name for name in names if f"/{Path(typed).as_posix()}".endswith(f"/{name}")]
+        return [names[name] for name in own or names_like(typed, names)][:1] or [typed]
 
-    def each(typed: list[str]) -> tuple[str, ...]:
-        """With --qrels, the runs' column of scores stands for all of them."""
-        every = options.qrels and options.score and names_like(options.score[0], typed)
-        return tuple(names.values() if every else map(meant, typed))
-
-    rows = replace(rows, runs=dict(zip(names.values(), rows.runs.values())))
+    # The reader of runs has already turned a column of ranks round.
+    turned = [
+        name for name in options.lowest_first if not (options.qrels and name.lower() == "rank")
+    ]
     roles = Roles(
-        baseline=options.baseline and meant(options.baseline), position=options.position,
-        shuffled=options.shuffled, keep=each(options.keep), lowest_first=each(options.lowest_first),
+        baseline=options.baseline and meant(options.baseline)[0], position=options.position,
+        shuffled=options.shuffled, keep=tuple(chain(*map(meant, options.keep))),
+        lowest_first=tuple(chain(*map(meant, turned))),
     )  # fmt: skip
+    notes = [re.sub(r"^[^\s:]+", lambda word: names.get(word[0], word[0]), n) for n in rows.notes]
+    rows = replace(rows, runs=dict(zip(names.values(), rows.runs.values())), notes=tuple(notes))
     found = evaluate_table(
         rows, roles, options.ignore, options.examination, k=options.k, gain=options.gain,
         like=options.like or (options.qrels and "trec_eval"), metric=options.metric,

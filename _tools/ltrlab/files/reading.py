@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from ltrlab.core.arrays import Floats
-from ltrlab.core.dataset import Best, RankingData, ScoredData, flag_names, names_like
+from ltrlab.core.dataset import Best, RankingData, ScoredData, as_names, flag_names, names_like
 from ltrlab.files.beside import read_beside, read_predictions
 from ltrlab.files.categories import MAX_CATEGORIES, code_values
 from ltrlab.files.columns import read_table
@@ -21,7 +21,7 @@ from ltrlab.files.textfile import listed, short_names
 
 File = str | os.PathLike[str]
 Names = str | Iterable[str | int]
-Rows = TypeVar("Rows", RankingData, ScoredData)
+Data = TypeVar("Data", RankingData, ScoredData)
 
 DOC_COLUMNS = ("doc", "docid", "doc_id", "docno")
 _ROWS_CHECKED_FOR_COUNTERS = 2000
@@ -76,7 +76,7 @@ def read_ranking(
         >>> data.features.tolist(), data.labels.tolist(), data.qid.tolist()
         ([[0.5, 3.0], [0.0, nan]], [2.0, 0.0], ['a', 'a'])
     """
-    path, ignored, coded = Path(path).expanduser(), _names(ignore), _names(categories)
+    path, ignored, coded = Path(path).expanduser(), as_names(ignore), as_names(categories)
     features = None
     if like is not None:
         if new := [name for name in coded if not names_like(name, like.categories)]:
@@ -90,7 +90,7 @@ def read_ranking(
             "ignore it there too, or nowhere"
         )
     label_name = None if label is False else label or "label"
-    wanted = Wanted(qid, label_name, coded + _names(columns), features, ignored + coded, like)
+    wanted = Wanted(qid, label_name, coded + as_names(columns), features, ignored + coded, like)
     if is_letor(path):
         _refuse_column_options(path, qid=qid, label=label)
         found = read_letor(path, wanted)
@@ -152,10 +152,10 @@ def read_scores(
         >>> run.scores.tolist(), run.qid.tolist(), run.doc
         ([2.5, -1.0], ['007', '007'], None)
     """
-    path, carried = Path(path).expanduser(), _names(columns)
+    path, carried = Path(path).expanduser(), as_names(columns)
     given = [predictions] if isinstance(predictions, str | os.PathLike) else predictions
     files = [Path(file).expanduser() for file in given]
-    scores = _names(score or ([] if files else "score"))
+    scores = as_names(score or ([] if files else "score"))
     wanted = Wanted(qid, label or "label", carried, None if all_columns else (), strict=False)
     if not (letor := is_letor(path)):
         roles = [qid or "qid", label or "label", *scores]
@@ -190,10 +190,6 @@ def read_scores(
     return _graded(path, data, best)
 
 
-def _names(given: Names) -> list[str]:
-    return [given] if isinstance(given, str) else list(map(str, given))
-
-
 def _refuse_column_options(path: Path, **options: object) -> None:
     for option in filter(options.get, options):
         raise ValueError(
@@ -202,7 +198,7 @@ def _refuse_column_options(path: Path, **options: object) -> None:
         )
 
 
-def _graded(path: Path, data: Rows, best: Best | None) -> Rows:
+def _graded(path: Path, data: Data, best: Best | None) -> Data:
     if best is None:
         return data
     try:

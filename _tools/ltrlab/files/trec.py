@@ -22,8 +22,9 @@ from ltrlab.files.textfile import listed, short_names
 
 
 def read_trec(
-    judgements: Any,
-    *runs: Any,
+    qrels: Any,
+    run: Any,
+    *more_runs: Any,
     qid: str | None = None,
     doc: str | None = None,
     label: str | None = None,
@@ -36,9 +37,10 @@ def read_trec(
     `query document number`, such a dict as JSON, or a table. Ids are compared as text.
 
     Args:
-        judgements: the labels. A negative one counts as 0. With none, every row is relevant.
-        runs: the scores or ranks. A run is named after its file, or else "run 1", "run 2", … by its
-            place. To name one yourself, give a pair such as `("bm25", run)`.
+        qrels: the judgements, which hold the labels. A negative one counts as 0. With none, every
+            row is relevant.
+        run, more_runs: the scores or ranks. A run is named after its file, or else "run 1", "run 2", …
+            by its place. To name one yourself, give a pair such as `("bm25", run)`.
         qid: the tables' column of queries; by default a usual name, such as "qid" or "user".
         doc: their column of documents; by default a usual name, such as "docno" or "item".
         label: the judgements' column; by default "label", "relevance", "rel" or "score", if any.
@@ -62,8 +64,8 @@ def read_trec(
         >>> found.doc.tolist(), found.labels.tolist(), found.scores.tolist()
         (['a', 'x', 'z'], [2.0, 0.0, 3.0], [4.0, 9.5, None])
     """
-    options, named = {"qid": qid, "doc": doc, "label": label, "score": score}, _named(runs)
-    judged = read_pairs(judgements, "the judgements", "label", options)
+    options = {"qid": qid, "doc": doc, "label": label, "score": score}
+    named, judged = _named([run, *more_runs]), read_pairs(qrels, "the judgements", "label", options)
     inputs = [judged, *(read_pairs(run, name, "score", options) for name, run in named.items())]
     for option in options:
         if options[option] and not any(option in pairs.options_used for pairs in inputs):
@@ -117,8 +119,8 @@ def _named(runs: Sequence[Any]) -> dict[str, Any]:
                 named[name] = source
             case _:
                 named[next(files) if is_file else f"run {n}"] = run
-    if not runs or len(named) < len(runs):
-        raise ValueError("give one or more runs after the judgements, each with its own name")
+    if len(named) < len(runs):
+        raise ValueError("give each run its own name")
     return named
 
 

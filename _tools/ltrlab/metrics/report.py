@@ -64,6 +64,7 @@ def build_report(
     metric: str | None = None,
     doc: Ids | None = None,
     judged: ArrayLike | None = None,
+    only_first: bool = False,
 ) -> Report:
     """Every metric that applies, with `metric` first. The options are those of `evaluate`."""
     if like is not None:
@@ -84,7 +85,7 @@ def build_report(
         wanted.insert(0, _named(metric, applicable))
     values, conventions, per_slate = {}, {}, {}
     unweighted = replace(rows, slate_weights=None)  # each slate's own value owes nothing to them
-    for name, own in wanted:
+    for name, own in wanted[: 1 if only_first else None]:
         options = _settle(METRICS[name], {"k": k, **own, **asked})
         conventions[title := titled(name, options.get("k"))] = options
         if options.get("pooled"):
@@ -92,11 +93,10 @@ def build_report(
         else:
             per_slate[title] = METRICS[name](unweighted, None, **options, per_slate=True).to_numpy()
             values[title] = mean_over_slates(per_slate[title], rows.slate_weights)
-    if relevant_from is not None and not any(
-        "relevant_from" in used for used in conventions.values()
-    ):
+    is_used = only_first or any("relevant_from" in used for used in conventions.values())
+    if relevant_from is not None and not is_used:
         raise ValueError(f"relevant_from has no effect on {', '.join(values)}; leave it out")
-    if judged is not None:
+    if judged is not None and not only_first:
         flags = rows.slates.gather(check_column("judged", judged, len(rows.labels)))[order]
         ties = applicable["NDCG"].get("ties", "average")
         conventions[title := titled("Judged", k)] = {"k": k, "ties": ties}

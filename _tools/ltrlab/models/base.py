@@ -117,7 +117,7 @@ class Ranker(Estimator):
         if names and known and names != known:
             raise ValueError(
                 f"features has the columns {names}, but fit had {known}; pass the same ones in the "
-                "same order. To read a file so, pass like=<the training data>"
+                "same order, with none missing. To read a file so, pass like=<the training data>"
             )
         # This check takes as long as scoring a slate, so it is skipped where it could say nothing.
         lost_names = not names and hasattr(self, "feature_names_in_")

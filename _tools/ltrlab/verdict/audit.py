@@ -21,6 +21,7 @@ MOST_ROWS = 200_000  # that are looked at
 MOST_THRESHOLDS = 8  # of the labels
 LEAK_RATIO = 30  # how many times more often a cut holds above a label threshold than below it
 LEAK_PRECISION = 0.8  # the share of the cut's rows that are above it
+FEWEST_MATCHED = 20  # rows on each side
 
 QUESTIONS = {
     "leak": "The label is given away by {}. Leave out what is known only after the ranking is "
@@ -113,6 +114,8 @@ def gives_away(values: Floats, labels: Floats) -> Mask:
     for threshold in levels[:: -(-len(levels) // MOST_THRESHOLDS)]:
         above = labels >= threshold
         running, odds = np.cumsum(above[order], axis=1), LEAK_RATIO * above.sum() / np.sum(~above)
+        # In a small set no bound gets that high, but a cut that matches the label is proof enough.
+        exact = above.sum() if min(above.sum(), np.sum(~above)) >= FEWEST_MATCHED else -1
         below_cut, known = running[feature, last], running[feature, n_known[feature] - 1]
         for hits, size in (
             (below_cut, last + 1),
@@ -123,6 +126,7 @@ def gives_away(values: Floats, labels: Floats) -> Mask:
             likely = np.flatnonzero(hits > max(LEAK_PRECISION, odds / (1 + odds)) * size)
             shape = hits[likely], size[likely] - hits[likely] + 1  # of Clopper and Pearson's bound
             sure = betaincinv(*shape, 0.001) > odds / (1 + odds)
+            leaks[feature[(hits == size) & (hits == exact)]] = True
             leaks[feature[likely[sure & (betaincinv(*shape, 0.01) > LEAK_PRECISION)]]] = True
     return leaks
 
@@ -148,7 +152,8 @@ def _backwards(measure: Measure, scores: Rankings) -> list[str]:
     """The scores whose 99% interval lies below that of tying the same rows."""
     gaps = {}
     for name, ranking in scores.items():
-        ours, tied = (measure.per_slate(one) for one in (ranking, 0 * np.asanyarray(ranking)))
-        gaps[name] = ours - tied
+        both = ranking, 0 * np.asanyarray(ranking)
+        ours, tied = (measure.report(one, only_first=True).per_slate.iloc[:, 0] for one in both)
+        gaps |= {name: ours - tied} if ours.mean() < tied.mean() else {}
     found: dict = mean_intervals(gaps, level=0.99, weights=measure.slate_weights) if gaps else {}
     return [name for name, gap in found.items() if gap.high < 0]

@@ -115,7 +115,7 @@ class ClickMeasure(Measure):
             weights = self.slates.rows(rows.slate_weights())
         return labels, weights if self.weights is None else weights * self.weights
 
-    def report(self, scores: ArrayLike) -> Report:
+    def report(self, scores: ArrayLike, only_first: bool = False) -> Report:
         """One metric, since position would bias all the others."""
         k, raw = self.options["k"], self.bounding[:, 0]
         kind = "IPS" if self.examination.decisive else "raw"

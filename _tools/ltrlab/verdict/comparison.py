@@ -193,7 +193,7 @@ def compare(
         baseline=baseline, position=position, shuffled=shuffled, split_by=split_by, time=time,
         keep=tuple(find_name(name, known) for name in as_names(keep)),
         lowest_first=tuple(as_names(lowest_first)),
-    ).completed(data, plain.slates.take(in_data), taken=data.categories)  # fmt: skip
+    ).completed(data, plain.slates.take(in_data), data.categories)  # fmt: skip
     parts = [
         part.without(n for n in roles.named if not names_like(n, roles.keep)) for part in parts
     ]

@@ -67,9 +67,11 @@ class Evaluation(Standings):
         if self.evidence not in RESTS_ON:
             return f"{said} {self.examination.assumption}"
         said += f" {RESTS_ON[self.evidence]}"
-        rival = next((name for name in self.ranking if name != baseline), baseline)
-        if not (gap := self.gap(rival, baseline)).is_tie or not gap.mean or np.isnan(gap.low):
+        gaps = {name: self.gap(name, baseline) for name in self.ranking}
+        unsettled = [name for name, gap in gaps.items() if gap.mean and gap.low <= 0 <= gap.high]
+        if not unsettled or any(gap.low > 0 for gap in gaps.values()):
             return said
+        rival, gap = unsettled[0], gaps[unsettled[0]]
         raw = self.bounds[0] if self.bounds else self.quality
         size, named = gap.mean * self.mean_examination, "a gap of that size"
         if self.bounds and not self.examination.decisive:

@@ -80,14 +80,10 @@ class Measure:
         """What this ranker should learn from."""
         return self.labels, self.weights
 
-    def report(self, scores: ArrayLike) -> Report:
+    def report(self, scores: ArrayLike, only_first: bool = False) -> Report:
         """A ranking's metrics. The first is the one that is compared."""
         rows = check_rows(self.labels, scores, self.slates, self.metric_weights, self.slate_weights)
-        return build_report(rows, **self.options)
-
-    def per_slate(self, scores: ArrayLike) -> pd.Series:
-        """The metric that is compared."""
-        return self.report(scores).per_slate.iloc[:, 0]
+        return build_report(rows, **self.options, only_first=only_first)
 
     def evidence_for(self, rankings: Rankings, quality: pd.DataFrame) -> dict[str, Any]:
         """What an `Evaluation` needs beyond the rankings' quality."""

@@ -46,23 +46,19 @@ class Roles:
         """The columns that have a role."""
         return [name for role in COLUMN_ROLES if (name := getattr(self, role)) is not None]
 
-    def completed(self, rows: LabelledRows, slates: Slates, taken: Iterable[str]) -> Self:
-        """The roles, with a click log's "position" column unless another use has `taken` it."""
-        notes = () if rows.weights is None else (WEIGHTS_NOTE,)
-        is_free = not names_like("position", [*self.named, *self.keep, *taken])
-        if (
-            not self.position
-            and rows.positions is None
-            and is_free
-            and rows.has_position_column(slates)
-        ):
-            return replace(self, position="position", notes=(POSITION_NOTE, *notes))
-        if self.position and self.baseline and names_like(self.position, [self.baseline]):
+    def completed(self, rows: LabelledRows, slates: Slates, categories: Iterable[str] = ()) -> Self:
+        """The roles, with a click log's "position" column unless it is kept or is a category."""
+        position, notes = self.position, [] if rows.weights is None else [WEIGHTS_NOTE]
+        is_open = position is None and rows.positions is None
+        is_open = is_open and not names_like("position", [*self.keep, *categories])
+        if is_open and rows.has_position_column(slates):
+            position, notes = "position", [POSITION_NOTE, *notes]
+        if position and self.baseline and names_like(position, [self.baseline]):
             raise ValueError(
-                f"{self.position!r} holds positions, not scores; leave the baseline out, and the "
-                "logged order is the one to beat"
+                f"{position!r} holds positions, not scores; leave the baseline out, and the logged "
+                "order is the one to beat"
             )
-        return replace(self, notes=notes)
+        return replace(self, position=position, notes=tuple(notes))
 
     def click_columns(self, rows: LabelledRows) -> tuple[Floats | None, Mask | None]:
         """The rows' positions and shuffled flags, where they have them."""

@@ -25,7 +25,7 @@ def evaluate_table(
     """Audit the rows, and judge their runs. `options` are those of `build_report`."""
     roles = replace(roles, keep=(*roles.keep, *ignore))  # here both only mean "do not ask"
     slates = group(rows.qid, len(rows.labels))
-    roles = roles.completed(rows, slates, taken=rows.runs)
+    roles = roles.completed(rows, slates)
     runs = highest_first(rows.runs, [find_name(name, rows.runs) for name in roles.lowest_first])
     baseline = roles.baseline and find_name(roles.baseline, runs)
     plain = Measure(
