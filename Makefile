@@ -19,7 +19,7 @@ PORTABLE := NUMBA_NUM_THREADS=1 NUMBA_CPU_NAME=generic \
 	NPY_DISABLE_CPU_FEATURES="X86_V3 X86_V4 AVX512_ICL AVX512_SPR" \
 	GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX512F
 
-.PHONY: help book serve pdf lab notebooks lint lint-site test test-trec test-torch test-site \
+.PHONY: help book serve pdf lab torch notebooks lint lint-site test test-trec test-torch test-site \
 	test-changed test-portable test-seeds bench lock check-wheels clean
 
 help: ## List the targets
@@ -38,6 +38,8 @@ pdf: book $(INSTALLED)-site ## Print the book to _build/book.pdf, with chromium 
 lab: $(INSTALLED) ## Open the book in JupyterLab
 	$(BIN)/jupyter-lab --config=.jupyter/jupyter_lab_config.py
 
+torch: $(INSTALLED)-torch ## Install PyTorch and transformers, which section 17 needs
+
 notebooks: $(INSTALLED) ## Rerun the notebooks, or those in NOTEBOOKS, and store their outputs
 	$(BIN)/python _tools/rerun_notebooks.py $(NOTEBOOKS)
 
@@ -55,7 +57,7 @@ test: lint ## Lint, run the unit tests, and check the notebooks' stored outputs
 test-trec: $(INSTALLED)-trec ## Compare the metrics with trec_eval's
 	$(BIN)/pytest tests/trec
 
-test-torch: $(INSTALLED)-torch ## Test the PyTorch losses
+test-torch: torch ## Test the PyTorch losses
 	$(BIN)/pytest tests/pytorch
 
 test-site: lint-site book $(INSTALLED)-site ## Test the site and JupyterLab in chromium or CHROMIUM
@@ -65,7 +67,8 @@ test-changed: $(INSTALLED) ## Rerun the notebooks with changed inputs
 	$(PYTEST) tests/changed
 
 test-portable: $(INSTALLED) ## Check the stored outputs without AVX2 or FMA (x86-64 Linux)
-	$(FRESH_CACHE) $(PORTABLE) $(PYTEST) --dist loadscope --nbval tests/portable notebooks
+	$(FRESH_CACHE) $(PORTABLE) $(PYTEST) --dist loadscope --nbval tests/portable notebooks \
+		--ignore notebooks/17_text.ipynb
 
 test-seeds: $(INSTALLED) ## Check the experiments' conclusions across random seeds (slow)
 	$(BIN)/pytest tests/seeds

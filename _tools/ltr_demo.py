@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ltrlab.datasets.movielens import load_movielens, movielens_ratings
     from ltrlab.datasets.mq2008 import load_mq2008
     from ltrlab.datasets.synthetic import simulate_ranking
+    from ltrlab.datasets.trec_dl import load_trec_dl
     from ltrlab.files.reading import read_ranking, read_scores
     from ltrlab.files.trec import read_trec
     from ltrlab.losses.approx_ndcg import ApproxNDCG
@@ -70,7 +71,7 @@ __all__ = [
     "RankingData", "Softmax", "SquaredError", "YetiRank", "auc", "average_precision",
     "calibration_error", "check", "check_gradients", "clicks", "compare", "confidence", "dcg",
     "describe", "discount", "err", "evaluate", "every_loss", "fit_isotonic", "fit_platt",
-    "invert_confusion", "load_cracker", "load_movielens", "load_mq2008", "log_loss",
+    "invert_confusion", "load_cracker", "load_movielens", "load_mq2008", "load_trec_dl", "log_loss",
     "mean_interval", "mean_intervals", "movielens_ratings", "mrr", "ndcg", "pfound", "precision",
     "project", "read_ranking", "read_scores", "read_trec", "recall", "reliability",
     "simulate_ranking", "slate_folds", "split_by_slate", "standard_rankers", "textbook",

@@ -14,6 +14,7 @@ jobs:
     env:
       BOOK_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
       CHROMIUM: google-chrome # comes with the runner
+      PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # a tenth of the size
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7

@@ -163,7 +163,7 @@ def test_without_evidence_there_is_no_curve_and_it_says_what_would_give_one(scor
 
 
 def test_the_errors_allow_for_what_a_score_hides():
-    """Production also saw a little that its score leaves out, so more clicks cannot mend the fit."""
+    """Production also saw a little that its score leaves out, which more clicks cannot mend."""
     log, rng = simulate(40_000, n_shown=5), np.random.default_rng(0)
     hidden = -np.sort(rng.normal(0, 0.06, (40_000, 5))).ravel()
     chance = log.attractiveness * np.exp(hidden - 0.2) / log.position

@@ -90,7 +90,8 @@ BAD_ROWS = {
 
 @each("call", ENTRY_POINTS)
 def test_bad_labels_and_ids_are_named(call):
-    takes_targets = not getattr(getattr(call, "__self__", None), "needs_grades", True)
+    loss = getattr(getattr(call, "func", None), "__self__", None)
+    takes_targets = not getattr(loss, "needs_grades", True)
     for labels, qid, message in BAD_ROWS.values():
         if takes_targets and -1 in labels:
             continue

@@ -47,7 +47,7 @@ def test_the_range_spans_raw_clicks_and_both_kinds_of_click_rate():
 def test_by_default_the_curve_gives_an_estimate_and_fit_gives_its_verdict():
     log = simulate()
     cautious, trusting = judge(log), judge(log, examination="fit")
-    (estimate, low, high), narrow = (
+    (estimate, low, _), narrow = (
         cautious.gap("new", "production"),
         trusting.gap("new", "production"),
     )

@@ -39,8 +39,8 @@ def read_trec(
     Args:
         qrels: the judgements, which hold the labels. A negative one counts as 0. With none, every
             row is relevant.
-        run, more_runs: the scores or ranks. A run is named after its file, or else "run 1", "run 2", …
-            by its place. To name one yourself, give a pair such as `("bm25", run)`.
+        run, more_runs: the scores or ranks. A run is named after its file, or else "run 1",
+            "run 2", … by its place. To name one, give a pair such as `("bm25", run)`.
         qid: the tables' column of queries; by default a usual name, such as "qid" or "user".
         doc: their column of documents; by default a usual name, such as "docno" or "item".
         label: the judgements' column; by default "label", "relevance", "rel" or "score", if any.

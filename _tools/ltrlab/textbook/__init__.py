@@ -28,6 +28,7 @@ from ltrlab.textbook.clicks import (
     team_draft,
 )
 from ltrlab.textbook.intervals import bootstrap_means, held_out
+from ltrlab.textbook.judges import cohen_kappa, kendall_tau, ppi_mean, ppi_weight
 from ltrlab.textbook.lambdarank import (
     damp,
     divide_by_gap,
@@ -89,6 +90,7 @@ from ltrlab.textbook.pointwise import (
     squared_error,
     squared_error_gradients,
 )
+from ltrlab.textbook.text import bm25, info_nce, inverse_document_frequency, margin_mse
 from ltrlab.textbook.trees import (
     best_split,
     grow_tree,
@@ -109,18 +111,20 @@ from ltrlab.textbook.yetirank import (
 
 __all__ = [
     "approx_ndcg_gradients", "approx_ndcg_loss", "auc", "average_precision", "bce_gradients",
-    "bce_hessians", "bce_loss", "best_first", "best_split", "bootstrap_means", "bpr_step",
-    "calibration_error", "cascade_clicks", "confidence", "damp", "dcg", "differences", "discount",
-    "divide_by_gap", "err", "examination_from_shuffles", "gain", "grow_tree", "held_out",
-    "hinge_gradients", "hinge_loss", "ideal_dcg", "invert_confusion", "ips_clicks", "ips_dcg",
-    "joint_leaves", "label_order", "lambdaloss_weights", "lambdamart", "lambdarank_gradients",
+    "bce_hessians", "bce_loss", "best_first", "best_split", "bm25", "bootstrap_means", "bpr_step",
+    "calibration_error", "cascade_clicks", "cohen_kappa", "confidence", "damp", "dcg",
+    "differences", "discount", "divide_by_gap", "err", "examination_from_shuffles", "gain",
+    "grow_tree", "held_out", "hinge_gradients", "hinge_loss", "ideal_dcg", "info_nce",
+    "inverse_document_frequency", "invert_confusion", "ips_clicks", "ips_dcg", "joint_leaves",
+    "kendall_tau", "label_order", "lambdaloss_weights", "lambdamart", "lambdarank_gradients",
     "lambdarank_hessians", "lambdarank_weights", "list_ce_gradients", "list_ce_hessians",
     "list_ce_loss", "list_mle_gradients", "list_mle_hessians", "list_mle_loss", "log_loss",
-    "log_remaining", "log_sigmoid", "log_softmax", "logistic_noise", "mean_over_ties", "ndcg",
-    "neighbour_weights", "newton_step", "pair_gradients", "pair_hessians", "pair_loss", "pfound",
-    "position_based_clicks", "precision", "predict", "preferences", "rank_worth", "ranks", "recall",
-    "reciprocal_rank", "reliability", "rows_in", "satisfaction", "share_sums", "sigmoid",
-    "soft_ranks", "softmax", "softmax_gradients", "softmax_hessians", "softmax_loss",
-    "squared_error", "squared_error_gradients", "stopping", "swap_weights", "team_draft",
-    "truncate", "undo_downsampling", "warp_weight", "yetirank_weights",
+    "log_remaining", "log_sigmoid", "log_softmax", "logistic_noise", "margin_mse", "mean_over_ties",
+    "ndcg", "neighbour_weights", "newton_step", "pair_gradients", "pair_hessians", "pair_loss",
+    "pfound", "position_based_clicks", "ppi_mean", "ppi_weight", "precision", "predict",
+    "preferences", "rank_worth", "ranks", "recall", "reciprocal_rank", "reliability", "rows_in",
+    "satisfaction", "share_sums", "sigmoid", "soft_ranks", "softmax", "softmax_gradients",
+    "softmax_hessians", "softmax_loss", "squared_error", "squared_error_gradients", "stopping",
+    "swap_weights", "team_draft", "truncate", "undo_downsampling", "warp_weight",
+    "yetirank_weights",
 ]  # fmt: skip
