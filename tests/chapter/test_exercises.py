@@ -3,11 +3,14 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from answers import RIGHT, WRONG
 from samples import each
 
 from ltr_demo import check
 from ltrlab.chapter.exercises import EXERCISES
+from ltrlab.chapter.exercises.checker import Exercise
 
 
 @each("exercise", EXERCISES)
@@ -19,6 +22,35 @@ def test_each_answer_gets_its_own_verdict(exercise):
         assert exercise.mark(wrong).startswith(f"Not yet. {advice}\nGiven ")
     if exercise.planted:
         assert exercise.mark(exercise.planted).startswith("The bug is still there.")
+
+
+@pytest.mark.parametrize("name", RIGHT | WRONG)
+def test_other_right_answers_pass_and_plausible_wrong_ones_do_not(name):
+    exercise = EXERCISES[name]
+    assert exercise.inputs
+    assert {exercise.mark(answer) for answer in RIGHT[name]} == {"Correct."}
+    for answer in WRONG[name]:
+        assert ", it returns " in exercise.mark(answer)
+
+
+def test_the_smallest_failing_case_is_reported_whether_chosen_or_drawn():
+    def wrong_from_four_items(values):
+        return values[:3].sum()
+
+    ones = [lambda rng, n: [1] * n]
+    for chosen, reported in [([2] * 5, [1] * 4), ([2] * 4, [2] * 4), ([2] * 3, [1] * 4)]:
+        exercise = Exercise([(chosen,)], np.sum, {}, inputs=ones)
+        assert f"Given {reported}, it returns" in exercise.mark(wrong_from_four_items)
+
+
+def test_a_readers_print_is_heard_once_on_the_case_that_is_reported(capsys):
+    def counts_every_pair(labels):
+        print(labels.tolist())
+        return len(labels) * (len(labels) - 1) / 2
+
+    check("count_pairs", counts_every_pair)
+    printed, _, evidence = capsys.readouterr().out.splitlines()
+    assert evidence.startswith(f"Given {printed}, it returns")
 
 
 def forgets_to_return(labels):
@@ -34,7 +66,7 @@ def fails_on_its_second_line(labels):
     [
         (fails_on_its_second_line, f"line {fails_on_its_second_line.__code__.co_firstlineno + 1} "),
         (lambda: 1, "it raised TypeError"),
-        (lambda labels: "seven", "returns 'seven', not 7"),
+        (lambda labels: "seven", "returns 'seven', not "),
         (lambda labels: [7, 7], "none of the usual slips"),
         (forgets_to_return, "Is a `return` missing"),
     ],

@@ -3,13 +3,20 @@
 import dis
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import cached_property
+from random import Random
 from typing import Any
 
 import numpy as np
 
+from ltrlab.chapter.exercises.inputs import Input
+
 Answer = Callable[..., Any]
 CORRECT = "Correct."
+NO_RETURN = "It gives back None. Is a `return` missing, or is `return None` still there?"
+SIZES = [2, 3, 4, 5, 6, 8, 12] * 12  # the items in each random case
 DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 
@@ -36,34 +43,50 @@ class Exercise:
     """Inputs to try, the right answer, and known wrong answers by what to tell their author.
 
     `planted` is the faulty code that a find-the-bug exercise starts from. It gets no diagnosis,
-    which would give the answer away.
+    which would give the answer away. `inputs` draws each argument of the random cases, which
+    catch the wrong answers that nobody thought of when choosing `cases`.
     """
 
     cases: Sequence[tuple[Any, ...]]
     right: Answer
     mistakes: Mapping[str, Answer]
     planted: Answer | None = None
+    inputs: Sequence[Input] = ()
+
+    @cached_property
+    def trials(self) -> list[tuple[Any, ...]]:
+        """The chosen cases and the random ones, with the fewest values first."""
+        rng = Random(0)
+        drawn = [tuple(draw(rng, n) for draw in self.inputs) for n in SIZES if self.inputs]
+        return sorted([*self.cases, *drawn], key=lambda case: len(_listed(case).split()))
 
     def results(self, answer: Answer) -> list[Any]:
-        return [_call(answer, case) for case in self.cases]
+        return [_call(answer, case) for case in self.trials]
 
     def mark(self, answer: Answer) -> str:
+        """What to tell the author. Their own `print` is heard only on the case that is reported."""
+        with redirect_stdout(None):
+            message, failed = self._first_failure(answer)
+        if failed is not None:
+            with suppress(Exception):  # it is in the message already
+                _call(answer, failed)
+        return message
+
+    def _first_failure(self, answer: Answer) -> tuple[str, tuple[Any, ...] | None]:
         given = []
-        for case in self.cases:
+        for case in self.trials:
             try:
                 given.append(_call(answer, case))
             except Exception as error:  # a wrong answer must not stop Run All
-                where = _culprit(answer, error)
-                return f"Given {_listed(case)}, {where} raised {type(error).__name__}: {error}"
+                raised = f"{_culprit(answer, error)} raised {type(error).__name__}: {error}"
+                return f"Given {_listed(case)}, {raised}", case
         if all(result is None for result in given):
-            if _is_blank(answer):
-                return "Not attempted yet."
-            return "It gives back None. Is a `return` missing, or is `return None` still there?"
-        for case, result, expected in zip(self.cases, given, self.results(self.right)):
+            return "Not attempted yet." if _is_blank(answer) else NO_RETURN, self.trials[0]
+        for case, result, expected in zip(self.trials, given, self.results(self.right)):
             if not _same(result, expected):
                 evidence = "it returns {}, not {}.".format(*_told_apart(result, expected))
-                return f"{self._diagnose(given)}\nGiven {_listed(case)}, {evidence}"
-        return CORRECT
+                return f"{self._diagnose(given)}\nGiven {_listed(case)}, {evidence}", case
+        return CORRECT, None
 
     def _diagnose(self, given: list[Any]) -> str:
         known = {f"Not yet. {advice}": wrong for advice, wrong in self.mistakes.items()}

@@ -4,6 +4,15 @@ import numpy as np
 
 from ltrlab import textbook
 from ltrlab.chapter.exercises.checker import Exercise
+from ltrlab.chapter.exercises.inputs import (
+    chance,
+    each,
+    grades,
+    number,
+    one_of,
+    place,
+    untied_scores,
+)
 from ltrlab.textbook import dcg, ndcg, ranks, sigmoid
 from ltrlab.textbook.basics import Floats
 
@@ -26,6 +35,7 @@ EXERCISES = {
             "Each pair is counted from both ends.": lambda y: (y[:, None] != y).sum(),
             "A 2 over a 1 is a preference too.": lambda y: (y > 0).sum() * (y == 0).sum(),
         },
+        inputs=[grades],
     ),
     "ranks": Exercise(
         [([0.3, 0.1, 0.9],), ([3.0, 2.0, 1.0],)],
@@ -33,8 +43,12 @@ EXERCISES = {
         {
             "Ranks start at 1.": lambda s: ranks(s) - 1,
             "Rank 1 goes to the highest score.": lambda s: ranks(-s),
+            "argsort gives the item at each rank, not each item's rank.": lambda s: (
+                len(s) - np.argsort(s)
+            ),
         },
         planted=lambda s: np.argsort(-s) + 1,
+        inputs=[untied_scores],
     ),
     "dcg": Exercise(
         [([1, 0, 3],), ([0, 2, 0, 1, 0],)],
@@ -48,6 +62,7 @@ EXERCISES = {
             ),
             "That is NDCG; leave out the division.": lambda y: ndcg(y, in_order(y)),
         },
+        inputs=[grades],
     ),
     "items_read": Exercise(
         [(0.85,), (0.6,)],
@@ -56,12 +71,14 @@ EXERCISES = {
             "Everyone reads the first item; count it.": lambda decay: decay / (1 - decay),
             "The decay is the chance of going on, not of leaving.": lambda decay: 1 / decay,
         },
+        inputs=[chance],
     ),
     "ndcg_at_k": Exercise(
-        [([1, 0, 3], 2), ([0, 2, 1, 1, 2], 2)],
+        [([1, 3], 1), ([0, 2, 1, 1, 2], 2)],
         lambda y, k: ndcg(y, in_order(y), k=k),
         {"Cut the ideal order at k too.": lambda y, k: dcg(y, in_order(y), k=k) / dcg(y, y)},
         planted=lambda y, k: ndcg(y[:k], in_order(y[:k])),
+        inputs=[grades, place(1)],
     ),
     "weighted_logit": Exercise(
         [(0.1, 3.0), (0.02, 10.0)],
@@ -76,11 +93,13 @@ EXERCISES = {
             ),
             "Heavier clicks raise the logit.": lambda rate, weight: logit(rate) - np.log(weight),
         },
+        inputs=[chance, number(0.2, 20)],
     ),
     "stable_bce": Exercise(
-        [(0.0, 50.0), (1.0, -3.0), (1.0, -800.0), (0.0, 800.0)],
+        [(0.0, 50.0), (1.0, -800.0), (0.0, 800.0), (1.0, 800.0), (0.0, -800.0), (1.0, -1e6)],
         textbook.bce_loss,
         {
+            "The loss must depend on the label.": lambda y, s: np.logaddexp(0, abs(s)),
             "Clipping at 1e-15 caps the loss; try np.logaddexp.": lambda y, s: (
                 -np.log(np.clip(sigmoid(s if y else -s), 1e-15, 1))
             ),
@@ -95,6 +114,7 @@ EXERCISES = {
             ),
         },
         planted=lambda y, s: -y * np.log(sigmoid(s)) - (1 - y) * np.log(1 - sigmoid(s)),
+        inputs=[one_of(0.0, 1.0), number(-9, 9)],
     ),
     "undo_sampling": Exercise(
         [(0.5, 0.1), (0.9, 0.25)],
@@ -105,6 +125,7 @@ EXERCISES = {
                 logit(p) - np.log(kept)
             ),
         },
+        inputs=[chance, chance],
     ),
     "calibration_error": Exercise(
         [([0.1, 0.5], [0.2, 0.2], [300, 100]), ([0.1, 0.4], [0.1, 0.2], [50, 50])],
@@ -116,5 +137,6 @@ EXERCISES = {
             ),
         },
         planted=lambda said, seen, rows: abs(np.average(said - seen, weights=rows)),
+        inputs=[each(chance), each(chance), each(one_of(10, 20, 50, 100))],
     ),
 }

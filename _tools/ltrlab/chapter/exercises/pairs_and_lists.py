@@ -1,10 +1,21 @@
 """Exercises of sections 5 to 9."""
 
+from random import Random
+
 import numpy as np
 
 from ltrlab import textbook
 from ltrlab.chapter.exercises.checker import Exercise
 from ltrlab.chapter.exercises.foundations import in_order
+from ltrlab.chapter.exercises.inputs import (
+    chance,
+    each,
+    grades,
+    number,
+    place,
+    score,
+    shares,
+)
 from ltrlab.textbook import confidence, dcg, discount, invert_confusion, sigmoid, softmax
 from ltrlab.textbook.basics import Floats
 
@@ -14,6 +25,11 @@ THREE_GRADES = [[0.8, 0.2, 0.0], [0.3, 0.6, 0.1], [0.0, 0.5, 0.5]]
 
 def _auc(liked: Floats, others: Floats) -> float:
     return textbook.auc(np.r_[np.ones(len(liked)), 0 * others], np.r_[liked, others])
+
+
+def _few_scores(rng: Random, n: int) -> list[float]:
+    """Up to n of them, so close together that some tie."""
+    return each(number(-0.3, 0.3))(rng, rng.randint(1, n))
 
 
 def _swap_change(labels: Floats, i: int, j: int) -> float:
@@ -31,7 +47,7 @@ def _gradient_ratio(top_score: float, weighted: bool = True) -> float:
     return lambdas[3] / lambdas[9]
 
 
-def _merit(gradient: Floats, hessian: Floats) -> float:
+def _leaf_score(gradient: Floats, hessian: Floats) -> float:
     return gradient.sum() ** 2 / hessian.sum()
 
 
@@ -48,12 +64,14 @@ EXERCISES = {
             ),
             "Δ depends on p through both items.": lambda p, i, j: -sigmoid(-p @ (i - j)) * i,
         },
+        inputs=[each(number(-1, 1))] * 3,
     ),
     "user_auc": Exercise(
         [([0.0, 0.0], [0.0, 0.0, 0.0]), ([2.0, 1.0], [1.0, 0.0, 3.0])],
         _auc,
         {"Now a tie counts as wrong; a coin gets half.": lambda a, b: _auc(a - 1e-9, b)},
         planted=lambda a, b: _auc(a + 1e-9, b),
+        inputs=[_few_scores, _few_scores],
     ),
     "swap_change": Exercise(
         [([0, 2, 0, 1, 0], 2, 4), ([3, 0, 1], 1, 2), ([0, 1], 1, 2)],
@@ -66,6 +84,7 @@ EXERCISES = {
                 abs(2.0 ** y[i - 1] - 2.0 ** y[j - 1]) * discount(i) / dcg(y, y)
             ),
         },
+        inputs=[grades, place(1), place(1)],
     ),
     "implied_loss": Exercise(
         [(2.0, 0.0, 0.3), (-1.0, 1.0, 0.1)],
@@ -76,6 +95,7 @@ EXERCISES = {
             )
         },
         planted=lambda up, down, change: change * np.logaddexp(0, up - down),
+        inputs=[score, score, chance],
     ),
     "gradient_ratio": Exercise(
         [(0.5,), (5.0,)],
@@ -84,6 +104,7 @@ EXERCISES = {
             "Those are RankNet's gradients.": lambda top: _gradient_ratio(top, weighted=False),
             "Upside down: rank 4 goes on top.": lambda top: 1 / _gradient_ratio(top),
         },
+        inputs=[number(0.1, 9)],
     ),
     "leaf_value": Exercise(
         [([-0.3, 0.1], [0.1, 0.3], 1.0), ([0.2, 0.4, -0.1], [0.1, 0.1, 0.05], 0.5)],
@@ -96,16 +117,18 @@ EXERCISES = {
             ),
             "The ½ cancels the 2 of the square.": lambda g, h, l2: -g.sum() / (h.sum() + 2 * l2),
         },
+        inputs=[each(score), each(chance), number(0, 3)],
     ),
     "split_gain": Exercise(
         [([-0.3, -0.3, -0.3], [0.1, 0.1, 0.1], 1), ([0.2, 0.4, -0.5], [0.1, 0.3, 0.2], 2)],
-        lambda g, h, n: _merit(g[:n], h[:n]) + _merit(g[n:], h[n:]) - _merit(g, h),
+        lambda g, h, n: _leaf_score(g[:n], h[:n]) + _leaf_score(g[n:], h[n:]) - _leaf_score(g, h),
         {
-            "The parent's merit is subtracted.": lambda g, h, n: (
-                _merit(g[:n], h[:n]) + _merit(g[n:], h[n:]) + _merit(g, h)
+            "The parent's term is subtracted.": lambda g, h, n: (
+                _leaf_score(g[:n], h[:n]) + _leaf_score(g[n:], h[n:]) + _leaf_score(g, h)
             )
         },
-        planted=lambda g, h, n: _merit(g[:n], h[:n]) + _merit(g[n:], h[n:]),
+        planted=lambda g, h, n: _leaf_score(g[:n], h[:n]) + _leaf_score(g[n:], h[n:]),
+        inputs=[each(score), each(chance), place(1, -1)],
     ),
     "confidence": Exercise(
         [(TWO_GRADES, 1, 0), (THREE_GRADES, 2, 1)],
@@ -117,6 +140,7 @@ EXERCISES = {
                 np.outer(m[:, a], m[:, b]), -1
             ).sum(),
         },
+        inputs=[each(shares), place(0, -1), place(0, -1)],
     ),
     "invert": Exercise(
         [(TWO_GRADES, [0.9, 0.1]), (THREE_GRADES, [0.7, 0.2, 0.1])],
@@ -131,6 +155,7 @@ EXERCISES = {
             "Each row must sum to 1.": lambda m, prior: m.T * prior,
         },
         planted=lambda m, prior: invert_confusion(m, np.ones(len(m))),
+        inputs=[each(shares), shares],
     ),
     "softmax_hessian": Exercise(
         [([0.0, 1.0, 0.0], [2.0, 1.0, 0.0]), ([2.0, 0.0, 1.0], [0.1, 0.5, -0.3])],
@@ -140,6 +165,7 @@ EXERCISES = {
             "That is the first derivative.": textbook.softmax_gradients,
             "The score is in the denominator too.": lambda y, s: y.sum() * softmax(s),
         },
+        inputs=[grades, each(score)],
     ),
     "log_q": Exercise(
         [([1.0, 1.0, 1.0], [0.6, 0.3, 0.1]), ([2.0, 0.0], [0.5, 0.01])],
@@ -149,5 +175,6 @@ EXERCISES = {
             "That drops the correction altogether.": lambda s, q: softmax(s),
         },
         planted=lambda s, q: softmax(s + np.log(q)),
+        inputs=[each(score), shares],
     ),
 }
