@@ -53,7 +53,6 @@ sphinx:
     html_js_files: [arrival.js, printing.js, scrolling.js]
     html_scaled_image_link: false
     html_show_copyright: false
-    html_show_search_summary: false # excerpts.js does this, from a folder too
     html_theme_options:
       home_page_in_toc: true
       navbar_persistent: []

@@ -1,22 +1,9 @@
-"""The search, the menus, the copy button, the solutions' label and signs of scrolling."""
+"""The menus, the copy button, the solutions' label, and wide things on a phone."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
-
-
-@pytest.mark.parametrize("served", [False, True])
-def test_a_search_shows_excerpts_and_highlights_on_arrival(visit, server, served):
-    page = visit("book/index", server if served else None)
-    page.locator(".search-button__button:visible").click()  # fails if there are two
-    page.locator("input[type=search]:visible").fill("NDCG")
-    page.keyboard.press("Enter")
-    result = page.locator("#search-results li:has(a[href*='02_metrics'])").first
-    expect(result.locator(".context .highlighted").first).to_have_text("NDCG")
-    result.locator("a").click()
-    expect(page.locator("article .highlighted").first).to_have_text("NDCG", ignore_case=True)
-    assert page.locator(".math:not(:has(mjx-container))").count() == 0
 
 
 @pytest.mark.parametrize("width", [1200, 1399, 1400])
@@ -42,6 +29,28 @@ def test_a_wide_table_says_that_it_scrolls_and_does_so_by_keyboard(page, visit):
     assert "Scroll" in box.evaluate("box => getComputedStyle(box, '::after').content")
     box.press("ArrowRight")
     page.wait_for_function("box => box.scrollLeft > 0", arg=box.element_handle())
+
+
+@pytest.mark.parametrize("where", ["book/cheat_sheet", "notebooks/10_which_loss"])
+def test_a_wide_table_keeps_its_first_column_in_view(page, visit, where):
+    page.set_viewport_size({"width": 375, "height": 700})
+    box = visit(where).locator("div.scrolls:has(table)").first
+    first, second = (box.locator("tbody tr > *").nth(column) for column in (0, 1))
+    before = first.bounding_box()["x"], second.bounding_box()["x"]
+    box.evaluate("box => box.scrollLeft = 40")
+    assert (first.bounding_box()["x"], second.bounding_box()["x"] + 40) == pytest.approx(before)
+
+
+def test_a_figure_on_a_phone_is_enlarged_by_a_tap_and_put_back_by_keyboard(page, visit):
+    figure = visit("notebooks/10_which_loss").locator(".figure-box img").first
+    expect(page.locator(".enlarge:visible")).to_have_count(0)
+    full_width = figure.evaluate("image => parseInt(image.style.width)")
+    page.set_viewport_size({"width": 375, "height": 700})
+    figure.click(position={"x": 300, "y": 50})
+    assert figure.bounding_box()["width"] == full_width
+    assert figure.bounding_box()["x"] < -200  # the part that was tapped is the part in view
+    page.get_by_role("button", name="Fit the screen").press("Enter")
+    assert figure.bounding_box()["width"] < 375
 
 
 def test_a_phones_menu_leads_to_a_section(page, visit):

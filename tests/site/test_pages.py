@@ -88,11 +88,11 @@ def test_page_fits_a_phone(page, visit, name):
     assert page.locator(".editor textarea").evaluate_all(
         "all => all.every(box => box.scrollHeight <= box.clientHeight + 1)"
     )
-    # At this width a figure's smallest text, of 9 points, is 10 pixels high.
-    assert page.locator("article img").evaluate_all(
-        "all => all.every(img => img.width >= Math.min(560, parseInt(img.style.width)))"
-    )
     page.wait_for_function(f"() => !({UNMARKED})")
+    assert page.locator(".figure-box.scrolls").count() == 0
+    # A table's first column stays in view, so it must leave room for the others.
+    for cell in page.locator("div.scrolls thead tr > :first-child").all():
+        assert cell.bounding_box()["width"] < 375 / 2
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 375)])

@@ -6,11 +6,13 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ltr_site import blocks, docstrings, launching, notebooks, runtime, search
+from ltr_site import blocks, docstrings, front_page, launching, notebooks, runtime, search
 
 # The files that a page loads only if its body has this markup.
 ASSETS = {
     'class="slider-figure"': ["plotly.min.js", "sliders.js"],
+    'class="figure-box': ["enlarging.js"],
+    'class="training ': ["training.js", "training.css"],
     'class="runnable': ["saved.js", "editor.js", "python.js", "blocks.js"],
     'id="solved-exercises"': ["saved.js", "solved.js"],
 }
@@ -24,10 +26,12 @@ def heading_slug(title: str) -> str:
 def add_page_assets(
     app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
-    for markup, scripts in ASSETS.items():
-        if markup in context.get("body", ""):
-            for script in scripts:
-                app.add_js_file(script, loading_method="defer")
+    for markup, names in ASSETS.items():
+        for name in names if markup in context.get("body", "") else []:
+            if name.endswith(".css"):
+                app.add_css_file(name, priority=900)
+            else:
+                app.add_js_file(name, loading_method="defer")
     if pagename == "book/cheat_sheet":
         app.add_css_file("cheat_sheet.css", priority=900)
 
@@ -41,14 +45,15 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("config-inited", launching.add_buttons, priority=100)
     app.connect("config-inited", serve_plotly)
     app.connect("source-read", notebooks.adapt)
+    app.connect("source-read", front_page.add_figure)
     app.connect("doctree-read", notebooks.describe_figures)
     app.connect("autodoc-skip-member", docstrings.skip_scikit_learn)
     app.connect("autodoc-process-docstring", docstrings.escape_bars)
     app.connect("doctree-read", docstrings.unlink_metrics)
     app.connect("html-page-context", notebooks.let_folds_speak)
     app.connect("html-page-context", blocks.list_exercises)
-    app.connect("html-page-context", search.add_paragraphs)
     app.connect("html-page-context", add_page_assets)
     app.connect("build-finished", launching.address_downloads)
+    app.connect("build-finished", search.write_index)
     app.connect("build-finished", runtime.add_python)
     return {"parallel_read_safe": True}
