@@ -9,7 +9,7 @@ EXERCISES = (
 
 
 def check(name: str, answer: Answer, quiet: bool = False) -> Verdict:
-    """Try a reader's function on a few inputs, and say what it gets right or wrong.
+    """Try a reader's function on chosen and random inputs, and show the smallest that it fails.
 
     Args:
         name: the exercise's name, as on its page.
