@@ -110,6 +110,10 @@ RIGHT = {
     ],
     "letor_ndcg": [lambda y, k: letor(y[:k]) / (letor(down(y)[:k]) or 1) * (len(y) >= k)],
     "mean_with_empty": [lambda mean, share, score: mean + share * (score - mean)],
+    "info_nce": [lambda s, T: -np.log(softmax(s / T)[0])],
+    "margin_mse": [lambda t, s: 2 * np.var(s - t, ddof=1)],
+    "kappa": [lambda a, b: 1 - np.mean(a != b) / np.mean(a[:, None] != b)],
+    "corrected_mean": [lambda h, m, rest, w: h.mean() + w * (rest.mean() - m.mean())],
 }
 
 WRONG = {
@@ -259,4 +263,8 @@ WRONG = {
         lambda mean, share, score: (1 - share) * mean + share * bool(score),
         lambda mean, share, score: (mean + share * score) / (1 + share),
     ],
+    "info_nce": [lambda s, T: -np.log(softmax(s / T).max())],
+    "margin_mse": [lambda t, s: np.mean(np.diff(s - t) ** 2)],
+    "kappa": [lambda a, b: 1 - np.mean(a != b) / np.mean(a[:, None] != a)],
+    "corrected_mean": [lambda h, m, rest, w: w * (rest.mean() + (h - m).mean())],
 }

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,14 +27,14 @@ def use_threads(monkeypatch):
 
     def use(count):
         monkeypatch.setenv("NUMBA_NUM_THREADS", "" if count is None else str(count))
-        threads.thread_count.cache_clear()
+        threads.processors.cache_clear()
         threads._queue.cache_clear()
 
     # Numba reads the variable too, and must not see it change.
     monkeypatch.setattr("numba.core.config.reload_config", lambda: None)
     monkeypatch.setattr(threads, "LEAST_SHARE", 1)
     yield use
-    threads.thread_count.cache_clear()
+    threads.processors.cache_clear()
     threads._queue.cache_clear()
 
 
@@ -193,3 +194,28 @@ def test_no_module_goes_round_the_kernel_decorator():
     sources = (Path(ltr.__file__).parent / "ltrlab").rglob("*.py")
     compiling = [path.name for path in sources if "njit" in path.read_text(encoding="utf-8")]
     assert compiling == ["threads.py"]
+
+
+def test_jobs_side_by_side_keep_their_order_and_one_thread_each(use_threads):
+    use_threads("3")
+    calls = [lambda n=n: (n, threads.thread_count()) for n in range(7)]
+    assert threads.side_by_side(calls, "jobs") == [(n, 1) for n in range(7)]
+    assert threads.thread_count() == 3
+
+
+def test_no_job_begins_after_an_interruption(use_threads):
+    use_threads("2")
+    interrupted, begun = threading.Event(), []
+
+    def interrupt():
+        raise KeyboardInterrupt
+
+    def wait():
+        begun.append(1)
+        interrupted.wait()
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.run_together([interrupt, *[wait] * 5])
+    interrupted.set()
+    time.sleep(0.05)
+    assert len(begun) <= 1

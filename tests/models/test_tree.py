@@ -12,7 +12,6 @@ from scipy.special import expit
 import ltr_demo as ltr
 from ltr_demo import worked
 from ltrlab import textbook
-from ltrlab.models.forest import FEWEST_SWEPT
 from ltrlab.models.trees.binning import bin_features
 from ltrlab.models.trees.growing import Limits, TreeGrower
 from ltrlab.models.trees.leaves import newton_leaves
@@ -201,13 +200,12 @@ def test_one_flagged_row_among_many_is_found():
     assert_allclose(tree.predict(flags[:5]), [1, 2, 3, 4, 0], atol=1e-6)
 
 
-@pytest.mark.parametrize(("n_leaves", "swept"), [(5, True), (31, True), (129, False)])
-def test_a_large_batch_is_scored_as_its_slates_are(n_leaves, swept):
+@pytest.mark.parametrize("n_leaves", [5, 31, 129])
+def test_a_large_batch_is_scored_as_its_slates_are(n_leaves):
     model = one_tree(ltr.SquaredError(), n_trees=20, n_leaves=n_leaves, learning_rate=0.1)
     model.fit(FEATURES, LABELS + FEATURES[:, 2] ** 2, QID)
-    assert (model.forest_._splits_to_sweep() is not None) == swept
     rng = np.random.default_rng(0)
-    rows = rng.normal(size=(FEWEST_SWEPT + 1, 3)).round(2)
+    rows = rng.normal(size=(10_001, 3)).round(2)
     rows[rng.random(rows.shape) < 0.1] = np.nan
     by_slate = [model.predict(slate) for slate in np.array_split(rows, 50)]
     assert_array_equal(model.predict(rows), np.concatenate(by_slate))

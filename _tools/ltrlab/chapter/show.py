@@ -33,8 +33,20 @@ from matplotlib.ticker import FixedLocator
 from ltrlab.chapter.sliders import Panel, slider_figure
 from ltrlab.chapter.style import COLOURS, STYLE, rounded
 from ltrlab.chapter.waiting import report_slow_cells
+from ltrlab.core.progress import progress
 
-__all__ = ["COLOURS", "Panel", "expect", "figure", "say", "setup", "slider", "source", "table"]
+__all__ = [
+    "COLOURS",
+    "Panel",
+    "expect",
+    "figure",
+    "progress",
+    "say",
+    "setup",
+    "slider",
+    "source",
+    "table",
+]
 
 DIGITS = 4
 UNMET = "**Your numbers differ from the text.**"

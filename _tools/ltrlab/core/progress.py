@@ -1,6 +1,6 @@
 """How far the long loops have got."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from operator import length_hint
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 under_way: dict[object, str] = {}
 
 
-def progress(steps: Iterable[Item], what: str) -> Iterator[Item]:
+def progress(steps: Iterable[Item], what: str) -> Generator[Item, None, None]:
     """Yield `steps`. A terminal gets a bar after a second, and a notebook reads `under_way`."""
     from tqdm import tqdm
 

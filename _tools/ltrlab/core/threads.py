@@ -7,14 +7,19 @@ machines, calls from two threads.
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from contextvars import ContextVar
 from functools import cache, partial
 from itertools import pairwise
 from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
+from ltrlab.core.progress import progress
+
 LEAST_SHARE = 60_000  # nanoseconds of work; waking a thread for less costs more than it saves
+
+_sharing = ContextVar("sharing", default=False)  # whether other jobs have the other threads
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -46,8 +51,13 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, _nrt=False)
 
 
-@cache
 def thread_count() -> int:
+    """The threads that a job may use."""
+    return 1 if _sharing.get() else processors()
+
+
+@cache
+def processors() -> int:
     """NUMBA_NUM_THREADS, or else the processors that affinity and a container's quota allow."""
     asked = os.environ.get("NUMBA_NUM_THREADS")
     if not asked:
@@ -81,9 +91,30 @@ def run_together(calls: Sequence[Callable[[], Any]]) -> list[Any]:
         for job in jobs[1:]:
             _queue().put(job)
     # The caller takes whatever no worker has begun, so a busy pool never holds it up.
-    for job in jobs:
-        job.run()
+    try:
+        for job in jobs:
+            job.run()
+    finally:  # after Ctrl-C, the workers begin nothing more
+        for job in jobs:
+            job.waiting.clear()
     return [job.result() for job in jobs]
+
+
+def side_by_side(calls: Sequence[Callable[[], Any]], what: str) -> list[Any]:
+    """`run_together` for long jobs, such as fits. Each keeps to one thread, and so never waits."""
+    steps, lock = progress(calls, what), Lock()
+
+    def alone(call: Callable[[], Any]) -> Any:
+        with lock:
+            next(steps)
+        token = _sharing.set(True)
+        try:
+            return call()
+        finally:
+            _sharing.reset(token)
+
+    with closing(steps):
+        return run_together([partial(alone, call) for call in calls])
 
 
 class _Job:

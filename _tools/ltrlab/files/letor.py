@@ -27,7 +27,7 @@ from ltrlab.files.textfile import (
 )
 
 _LETOR_LINE = re.compile(r"(\S+\s+)?qid:|[-+]?[\d.]+(e[-+]?\d+)?(\s+\d+:|\s*#|$)", re.IGNORECASE)
-_ROW = re.compile(r"[^\S\n]*((?:(?!qid:)[^\s#]+)?)[^\S\n]*(?:qid:(\S*))?(.*)\n", re.IGNORECASE)
+_HEAD = r"(?i)^[\s\pZ]*(?:qid:(?P<alone>\S*)|(?P<label>[^\s\pZ#]*)[\s\pZ]*(?:qid:(?P<qid>\S*))?)"
 _ROWS_THAT_CANNOT_ALL_BE_ZERO = 10
 
 
@@ -101,14 +101,17 @@ def _parse(
     first_line: int,
     text: str,
 ) -> _Block | None:
-    parts = [
-        (label, qid, rest.partition("#")[0].strip()) for label, qid, rest in _ROW.findall(text)
-    ]
-    lines = first_line + np.flatnonzero(list(map(any, parts)))
+    whole = pc.split_pattern(pa.array([text]), "\n").flatten()
+    alone, labels, ids = pc.extract_regex(whole, _HEAD).flatten()
+    ids = pc.binary_join_element_wise(alone, ids, "")
+    rests = pc.replace_substring_regex(whole, _HEAD, "")
+    rests = pc.utf8_trim_whitespace(pc.list_element(pc.split_pattern(rests, "#", max_splits=1), 0))
+    lengths = np.array([pc.binary_length(part) for part in (labels, ids, rests)])
+    is_row = lengths.any(axis=0)
+    lines = first_line + np.flatnonzero(is_row)
     if not len(lines):
         return None
-    labels, ids, rests = zip(*filter(any, parts))
-    by_row = pc.ascii_split_whitespace(pa.array([rest or None for rest in rests], pa.string()))
+    by_row = pc.ascii_split_whitespace(pc.if_else(lengths[2] > 0, rests, None).filter(is_row))
     rows, pairs = np.asarray(pc.list_parent_indices(by_row)), by_row.flatten()
 
     def refuse(bad: NDArray[np.bool_], problem: str) -> None:
@@ -134,7 +137,7 @@ def _parse(
         problem = f"feature {indices[at]} is {quoted(cells[at].as_py())}"
         raise line_error(path, lines[rows[at]], f"{problem}; write a finite number, or NULL")
     counts, kept = np.bincount(indices), slice(None) if read.all() else read
-    labels, ids = pa.array(labels, TEXT), pa.array(ids, TEXT)
+    labels, ids = labels.filter(is_row).cast(TEXT), ids.filter(is_row).cast(TEXT)
     return _Block(lines, labels, ids, rows[kept], indices[kept], values[kept], counts)
 
 

@@ -20,6 +20,7 @@ relevant, and has no rank. The shared options are:
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from ltrlab.core.options import check_choice, check_number
 from ltrlab.core.slates import Slates, group
 from ltrlab.metrics.gains import discounts, gains, satisfaction
 from ltrlab.metrics.ranked import Ranked, ranked, top_ranks
-from ltrlab.metrics.rows import ScoredRows, SlateWeights, check_rows
+from ltrlab.metrics.rows import ScoredRows, SlateWeights, check_rows, rescorer
 from ltrlab.metrics.totals import dcg_and_ideal, earned, ideal
 
 Metric = Callable[[Any, Any, Any], float]  # of labels, scores and qid; higher is better
@@ -107,8 +108,7 @@ def bind_metric(
 ) -> Callable[[Floats], float]:
     """A metric as a function of the scores alone. None is NDCG@10, with slates weighted."""
     if metric is None:
-        by_slate = slates.weigh(weights)
-        return lambda scores: ndcg(labels, scores, slates, k=10, slate_weights=by_slate)
+        return rescorer(partial(ndcg, k=10), labels, slates, slates.weigh(weights))
     qid = slates.rows(slates.ids)
     return lambda scores: metric(labels, scores.copy(), qid)
 

@@ -1,7 +1,8 @@
 """The arguments that all metrics share, checked and laid out slate by slate."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,17 @@ EMPTY = {"skip": np.nan, "zero": 0.0, "one": 1.0}
 
 @dataclass(frozen=True, eq=False)
 class ScoredRows:
-    """Columns slate by slate. A row that was not retrieved has the score −∞."""
+    """Columns slate by slate. A row that was not retrieved has the score −∞.
+
+    Rows that are scored `often`, as after every tree, repay a compilation however few they are.
+    """
 
     slates: Slates
     labels: Floats
     scores: Floats
     weights: Floats | None
     slate_weights: Floats | None
+    often: bool = False
     ranked: dict[str, Any] = field(default_factory=dict, init=False)  # sorts, by rule for ties
 
     def relevant(self, relevant_from: float | None) -> Floats:
@@ -101,6 +106,19 @@ def check_rows(
         weights = slates.gather(check_column("weights", weights, len(grades), signed=False))
     by_slate = None if slate_weights is None else _one_a_slate(slate_weights, slates)
     return ScoredRows(slates, slates.gather(grades), slates.gather(values), weights, by_slate)
+
+
+def rescorer(
+    metric: Callable[..., float], labels: Floats, slates: Slates, slate_weights: Floats | None
+) -> Callable[[Floats], float]:
+    """One of our metrics as a function of the scores alone, for labels that are already checked."""
+    rows = ScoredRows(slates, slates.gather(labels), labels, None, slate_weights, often=True)
+    return partial(_rescored, metric, rows)
+
+
+def _rescored(metric: Callable[..., float], rows: ScoredRows, scores: Floats) -> float:
+    scores = rows.slates.gather(check_column("scores", scores, len(rows.labels)))
+    return metric(replace(rows, scores=scores), scores)
 
 
 def _shape(values: Any) -> tuple[int, ...]:

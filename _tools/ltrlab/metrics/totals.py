@@ -46,7 +46,7 @@ def dcg_and_ideal(
 
 def _counting_pays(rows: ScoredRows, ties: str) -> bool:
     n_rows, sizes = rows.slates.n_rows, rows.slates.sizes
-    quick = n_rows >= MANY_ROWS and np.square(sizes).sum() <= MOST_RIVALS * n_rows
+    quick = (rows.often or n_rows >= MANY_ROWS) and np.square(sizes).sum() <= MOST_RIVALS * n_rows
     return bool(quick and ties == "average" and rows.scores.min() > -np.inf)
 
 

@@ -1,6 +1,8 @@
 """What a click log can prove: each kind of evidence, and the DCG that it is measured by."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -101,8 +103,9 @@ class ClickMeasure(Measure):
     def tuning_labels(self) -> Floats:
         return self.corrected
 
-    def tuning_score(self, scores: Floats) -> float:
-        return mean_over_slates(self._dcg(self.corrected, scores).to_numpy(), self.slate_weights)
+    @property
+    def tuning_metric(self) -> Callable[..., float]:
+        return partial(click_dcg, k=self.options["k"])
 
     def training(self, ranker: Any) -> Training:
         loss = getattr(ranker, "loss", None)

@@ -1,7 +1,8 @@
 """What rankings are judged by: a metric of the labels, or on a click log, DCG of its clicks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from ltrlab.core.arrays import Floats, Mask
 from ltrlab.core.slates import Slates
 from ltrlab.metrics.ranking import ndcg
 from ltrlab.metrics.report import Report, build_report
-from ltrlab.metrics.rows import check_rows
+from ltrlab.metrics.rows import check_rows, rescorer
 
 Rankings = Mapping[str, ArrayLike]
 Training = tuple[Floats, Floats | None]  # labels and row weights
@@ -68,13 +69,15 @@ class Measure:
     def tuning_labels(self) -> Floats:
         return self.labels
 
-    def tuning_score(self, scores: Floats) -> float:
-        """One number by which to choose a ranker's settings; higher is better."""
-        k, gain = self.options["k"], self.options["gain"] or "exponential"
-        return ndcg(
-            self.labels, scores, self.slates, k=k, gain=gain, empty="zero",
-            slate_weights=self.slate_weights,
-        )  # fmt: skip
+    @property
+    def tuning_metric(self) -> Callable[..., float]:
+        gain = self.options["gain"] or "exponential"
+        return partial(ndcg, k=self.options["k"], gain=gain, empty="zero")
+
+    @cached_property
+    def tuning_score(self) -> Callable[[Floats], float]:
+        """From scores, one number by which to choose a ranker's settings; higher is better."""
+        return rescorer(self.tuning_metric, self.tuning_labels, self.slates, self.slate_weights)
 
     def training(self, ranker: Any) -> Training:
         """What this ranker should learn from."""

@@ -2,6 +2,8 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +12,14 @@ from sklearn.base import clone
 from ltrlab.core.arrays import Floats, Mask
 from ltrlab.core.dataset import RankingData
 from ltrlab.core.progress import progress
+from ltrlab.core.threads import side_by_side
 from ltrlab.losses.bound import takes
 from ltrlab.models.baselines import FeatureRanker, RandomRanker
 from ltrlab.verdict.contestants import Grids
 from ltrlab.verdict.folds import Fold
 from ltrlab.verdict.measures import Measure
+
+SMALL = 10_000_000  # feature values; a larger fit shares its own work, and is costly to hold twice
 
 
 class Part(NamedTuple):
@@ -66,14 +71,22 @@ class Trainer:
                 self.part(fold.tuning),
             )
             held_out, rows = self.features(fold.testing), self.measure.slates.rows(fold.testing)
-            for name in progress(grids, "rankers"):
-                grid = grids[name]
-                models, tried = zip(*(self._try(one, train, tuning, len(grid) > 1) for one in grid))
+            results = iter(self._try_all(grids, train, tuning))
+            for name, grid in grids.items():
+                models, tried = zip(*islice(results, len(grid)))
                 best = np.argmax([trial.quality for trial in tried])
                 scores[name][rows] = models[best].predict(held_out)
                 trials[name].append(list(tried))
             del train, tuning, held_out  # a fold is as large as the data
         return scores, trials
+
+    def _try_all(self, grids: Grids, train: Part, tuning: Part) -> list[tuple[Any, Trial]]:
+        """Small fits keep one thread busy at most, so ours run side by side."""
+        settings = [(one, len(grid) > 1) for grid in grids.values() for one in grid]
+        calls = [partial(self._try, one, train, tuning, compete) for one, compete in settings]
+        if train.features.size <= SMALL and all(_is_ours(one) for one, _ in settings):
+            return side_by_side(calls, "fits")
+        return [call() for call in progress(calls, "fits")]
 
     def _try(self, setting: Any, train: Part, tuning: Part, compete: bool) -> tuple[Any, Trial]:
         started = time.perf_counter()
@@ -86,9 +99,13 @@ class Trainer:
         return model, Trial(round(quality, 9), seconds, n_trees, feature)
 
 
+def _is_ours(setting: Any) -> bool:
+    return type(setting).__module__.startswith("ltrlab.")
+
+
 def fit(setting: Any, train: Part, tuning: Part) -> Any:
     """A copy of a ranker, fitted to `train`. If it has `patience`, it stops early on `tuning`."""
-    is_ours = type(setting).__module__.startswith("ltrlab.")  # and so takes rows ready grouped
+    is_ours = _is_ours(setting)  # and so takes rows ready grouped
 
     def qid(part: Part) -> Any:
         slates = part.measure.slates

@@ -1,10 +1,14 @@
 """The exercises' answers and usual mistakes, one file for each part of the book. NumPy alone."""
 
-from ltrlab.chapter.exercises import foundations, further, pairs_and_lists, practice
+from ltrlab.chapter.exercises import foundations, further, pairs_and_lists, practice, text
 from ltrlab.chapter.exercises.checker import Answer, Verdict
 
 EXERCISES = (
-    foundations.EXERCISES | pairs_and_lists.EXERCISES | practice.EXERCISES | further.EXERCISES
+    foundations.EXERCISES
+    | pairs_and_lists.EXERCISES
+    | practice.EXERCISES
+    | further.EXERCISES
+    | text.EXERCISES
 )
 
 
