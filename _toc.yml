@@ -14,6 +14,8 @@ parts:
       - file: notebooks/07_lambdamart
       - file: notebooks/08_yetirank
       - file: notebooks/09_listwise
+      - file: notebooks/build_1_ranker
+      - file: notebooks/build_2_lambdamart
   - caption: In practice
     chapters:
       - file: notebooks/10_which_loss
@@ -23,6 +25,7 @@ parts:
   - caption: Going further
     chapters:
       - file: notebooks/14_clicks
+      - file: notebooks/build_3_pipeline
       - file: notebooks/15_more_losses
       - file: notebooks/16_benchmark
   - caption: Review
@@ -36,6 +39,7 @@ parts:
       - file: book/references
   - caption: Reference
     chapters:
+      - file: book/running
       - file: book/library
       - file: book/command
       - file: book/files

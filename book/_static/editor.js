@@ -47,6 +47,10 @@ window.makeEditor = (textarea) => {
     if (event.inputType === "insertLineBreak") {
       event.preventDefault();
       type(`\n${line.match(/^ */)[0]}${/:\s*$/.test(line) ? "    " : ""}`);
+    } else if (event.inputType.startsWith("insert") && /^[‘’“”]$/.test(event.data)) {
+      // A phone's keyboard may curl the quotes, which Python does not accept.
+      event.preventDefault();
+      type("‘’".includes(event.data) ? "'" : '"');
     } else if (event.inputType === "deleteContentBackward" && /^( {4})+$/.test(line)) {
       if (selectionStart !== selectionEnd) return;
       event.preventDefault();
@@ -58,9 +62,8 @@ window.makeEditor = (textarea) => {
 
   return {
     replace(code) {
-      textarea.focus();
-      textarea.select();
-      type(code);
+      textarea.value = code;
+      paint();
     },
     markLine(number) {
       paint();

@@ -1,4 +1,4 @@
-// The page's one Python: started at the first Run, and given one block at a time.
+// The page's one Python: started when a reader first uses a block, and given one block at a time.
 window.python = (() => {
   const WORKER = new URL("python/worker.js", document.currentScript.src);
   const FROM_A_FOLDER =
@@ -7,24 +7,30 @@ window.python = (() => {
   const NOT_LOADED =
     "Python could not be loaded. Check your connection and try again. If you built this site, " +
     "`make book` says what it left out.";
+  const served = location.protocol !== "file:";
   const queue = [];
   let worker;
   let loaded = false;
 
-  function begin() {
-    const job = queue[0];
-    worker ??= new Worker(WORKER, { type: "module" });
+  function load() {
+    if (worker || !served) return;
+    worker = new Worker(WORKER, { type: "module" });
     worker.onerror = () => abandon(NOT_LOADED);
     worker.onmessage = ({ data }) => {
-      if (data.started) {
+      if (data.loaded) {
         loaded = true;
-        job.onState("Running…");
+        queue[0]?.onState("Running…");
       } else if (data.outcome) finish(data.outcome);
       else if (data.failure) abandon(loaded ? `Python crashed. ${data.failure}` : NOT_LOADED);
-      else job.onText(data.text);
+      else queue[0].onOutput(data.kind, data.content);
     };
-    if (!loaded) job.onState("Loading Python (19 MB, the first time)…");
-    worker.postMessage(job.code);
+  }
+
+  function begin() {
+    const [{ code, earlier, onState }] = queue;
+    load();
+    onState(loaded ? "Running…" : "Loading Python (19 MB, the first time)…");
+    worker.postMessage({ code, earlier });
   }
 
   function finish(outcome) {
@@ -41,9 +47,11 @@ window.python = (() => {
   }
 
   return {
-    // A job has `code`, and the callbacks onState(words), onText(text) and onEnd(outcome).
+    load,
+    // A job has `code`, the `earlier` blocks that it builds on, and the callbacks onState(words),
+    // onOutput(kind, content) and onEnd(outcome).
     run(job) {
-      if (location.protocol === "file:") job.onEnd({ error: FROM_A_FOLDER });
+      if (!served) job.onEnd({ error: FROM_A_FOLDER });
       else if (queue.push(job) === 1) begin();
       else job.onState("Waiting for another block on this page to finish…");
     },

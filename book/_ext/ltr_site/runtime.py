@@ -1,4 +1,4 @@
-"""The Python that the site serves: Pyodide and NumPy, fetched once, and the book's textbook."""
+"""The Python that the site serves: Pyodide and NumPy, fetched once, the textbook, and data."""
 
 import hashlib
 import shutil
@@ -8,10 +8,14 @@ import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from sphinx.application import Sphinx
 from sphinx.util import logging
+
+from ltrlab.chapter.assignments.lambdamart import library_lambdamart
+from ltrlab.chapter.films import movielens, prepared
 
 ROOT = Path(__file__).parents[3]
 CACHE = ROOT / ".cache" / "python"
@@ -47,6 +51,9 @@ LIBRARY = [
     "ltrlab/__init__.py",
     "ltrlab/textbook/*.py",
     "ltrlab/chapter/__init__.py",
+    "ltrlab/chapter/films.py",
+    "ltrlab/chapter/plotting.py",
+    "ltrlab/chapter/assignments/*.py",
     "ltrlab/chapter/exercises/*.py",
 ]
 
@@ -73,6 +80,7 @@ def add_python(app: Sphinx, error: Exception | None) -> None:
             (folder / name).write_bytes(member.read())
     shutil.copyfile(numpy, folder / "numpy.zip")
     pack_library(folder / "library.zip")
+    write_data(folder / "data")
 
 
 def fetched(download: Download) -> Path:
@@ -102,3 +110,10 @@ def pack_library(path: Path) -> None:
         archive.write(ROOT / "book/_ext/page_runner.py", "page_runner.py")
         for source in sorted(file for pattern in LIBRARY for file in tools.glob(pattern)):
             archive.write(source, source.relative_to(tools))
+
+
+def write_data(folder: Path) -> None:
+    """Store the arrays that a block may ask for. Their conditions of use are in the folder."""
+    for compute in (movielens, library_lambdamart):
+        arrays: dict[str, Any] = prepared(compute)
+        np.savez_compressed(folder / compute.__name__, **arrays)

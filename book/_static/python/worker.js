@@ -13,6 +13,19 @@ async function download(name) {
   return response.arrayBuffer();
 }
 
+// For data that running code asks for: it cannot wait for a promise. Undefined on failure.
+function downloadNow(name) {
+  const request = new XMLHttpRequest();
+  request.open("GET", name, false);
+  request.responseType = "arraybuffer";
+  try {
+    request.send();
+  } catch {
+    return undefined;
+  }
+  return request.status === 200 ? request.response : undefined;
+}
+
 async function start() {
   const [pyodide, ...archives] = await Promise.all([
     loadPyodide({ stdin: () => null }),
@@ -21,16 +34,19 @@ async function start() {
   ]);
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir });
-  return pyodide.pyimport("page_runner").run;
+  const runner = pyodide.pyimport("page_runner");
+  runner.download_with(downloadNow);
+  postMessage({ loaded: true });
+  return (code, earlier) =>
+    runner.run(code, (kind, content) => postMessage({ kind, content }), earlier);
 }
 
-const runner = start();
+const started = start();
+started.catch(fail);
 
-self.onmessage = async ({ data: code }) => {
+self.onmessage = async ({ data: { code, earlier } }) => {
   try {
-    const run = await runner;
-    postMessage({ started: true });
-    const outcome = run(code, (text) => postMessage({ text }));
+    const outcome = (await started)(code, earlier);
     postMessage({ outcome: outcome.toJs({ dict_converter: Object.fromEntries }) });
     outcome.destroy();
   } catch (error) {
