@@ -50,13 +50,13 @@ def download_with(download: Callable[[str], Any]) -> None:
 
 
 class _Output(io.TextIOBase):
-    def __init__(self, send: Send) -> None:
-        self.send, self.characters, self.plots = send, 0, 0
+    def __init__(self, send: Send, kind: str = "text") -> None:
+        self.send, self.kind, self.characters, self.plots = send, kind, 0, 0
 
     def write(self, text: str) -> int:
         room = OUTPUT_LIMIT - self.characters
         if room >= 0:
-            self.send("text", text[:room] + CUT * (len(text) > room))
+            self.send(self.kind, text[:room] + CUT * (len(text) > room))
         self.characters += len(text)
         return len(text)
 
@@ -75,12 +75,13 @@ def run(code: str, send: Send, earlier: Sequence[Sequence[str]] = ()) -> dict[st
     """
     verdicts: dict[str, Any] = {}
     outcome: dict[str, Any] = {}
+    spoken = _Output(send, "verdict")  # apart from the prints, which may have used up their limit
 
     def noting_check(name: str, answer: Any, quiet: bool = False) -> Any:
-        """It speaks even if told to be quiet, as a pasted solution does, but does not repeat."""
+        """Say each new verdict, even if asked to be quiet, as a pasted solution does."""
         verdict = check(name, answer, quiet=True)
         if verdicts.get(name) != verdict:
-            send("verdict", verdict.message[:OUTPUT_LIMIT] + "\n")
+            spoken.write(f"{verdict.message}\n")
         verdicts[name] = verdict
         return verdict
 
@@ -101,7 +102,7 @@ def run(code: str, send: Send, earlier: Sequence[Sequence[str]] = ()) -> dict[st
             outcome.setdefault("line", int(where[1]))
         if advice := _advice(trouble, bool(earlier)):
             outcome["help"] = advice
-        if faults and re.search(r"\w+Error", trouble):
+        if faults and "NameError" in trouble:
             outcome["cause"] = faults[0]
     return {"correct": {name: verdict.correct for name, verdict in verdicts.items()}, **outcome}
 

@@ -9,12 +9,8 @@
   // Adds to a block's output. Long text scrolls in a box of its own.
   function show(state, kind, content) {
     if (kind === "plot") return state.insertAdjacentHTML("beforebegin", content);
-    if (kind !== "text" || state.previousSibling?.className !== "text") {
-      state.before(note(kind, ""));
-    }
-    const box = state.previousSibling;
-    box.append(content);
-    if (kind === "text" && box.childNodes.length > 20) box.tabIndex = 0;
+    if (state.previousSibling?.className !== kind) state.before(note(kind, ""));
+    state.previousSibling.append(content);
   }
 
   function wire(block, index) {
@@ -72,7 +68,9 @@
         result.appendChild(note("advice", `${help} `)).append(link);
       }
       if (!correct) return; // it was stopped, or Python did not load
-      const unsolved = above.filter((b) => b.matches(".exercise") && !saved.get(b.dataset.key).solved);
+      const unsolved = above.filter(
+        (b) => b.matches(".exercise") && !saved.get(b.dataset.key).solved,
+      );
       if (unsolved.length && !correct[key]) {
         const names = unsolved.map(titleOf).join(", ");
         result.append(note("advice", `This block uses the steps above. Not solved yet: ${names}.`));

@@ -12,11 +12,13 @@ expect.set_options(timeout=60_000)  # Python's first start, on a busy machine
 
 
 def pytest_generate_tests(metafunc):
-    """Run a test that takes `name` once for each page of the book, and `section` likewise."""
+    """Run a test that takes `name` once for each page of the book, and the others likewise."""
     if "name" in metafunc.fixturenames:
         metafunc.parametrize("name", [*page_names(), "search"])
     if "section" in metafunc.fixturenames:
-        metafunc.parametrize("section", [name for name in page_names() if "notebooks/" in name])
+        metafunc.parametrize("section", [n for n in page_names() if re.match(r"notebooks/\d", n)])
+    if "assignment" in metafunc.fixturenames:
+        metafunc.parametrize("assignment", [n for n in page_names() if "/build_" in n])
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Lines and bars as SVG, with NumPy alone, so that the page and a notebook draw the same."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from html import escape
 
@@ -42,10 +43,13 @@ def plot(
 
 
 def display(svg: str, alt: str) -> None:
-    """The page replaces this."""
-    from IPython.display import display
+    """Draw in a notebook, and describe in a plain program. The page replaces this."""
+    if "ipykernel" in sys.modules:
+        from IPython.display import display
 
-    display({"image/svg+xml": svg, "text/plain": alt}, raw=True)
+        display({"image/svg+xml": svg, "text/plain": alt}, raw=True)
+    else:
+        print(alt)
 
 
 def _lines(values: dict[str, Floats], x: ArrayLike | None, ylabel: str, top: int) -> Iterator[str]:

@@ -24,14 +24,15 @@ autocapitalize="off" autocomplete="off" autocorrect="off">{code}</textarea></div
 <button type="button" class="reset">Reset</button>{take}
 <button type="button" class="restore" hidden>Restore my code</button>
 <span class="tick" hidden>✓ Solved</span>
-<span class="hint"><span class="keys">Shift+Enter runs.</span> {has}
+<span class="hint"><span class="keys">Shift+Enter runs.</span> {title} {has}
 <a href="../book/running.html">Help</a></span>
 </div>
 <div class="result" role="status">{output}</div>
 </div>"""
 TAKE = '<button type="button" class="take" data-code="{}">Use the book’s step</button>'
 DOWNLOAD = '<p><button type="button" id="download-work">Download my work</button></p>'
-HAS = "Has np, textbook, check, plot and load_films."
+HAS = "can use np, textbook, check, plot and load_films."
+HAS_STEPS = "can use np, textbook, plot and the steps above."
 
 
 def replace_with_blocks(cells: list[Cell], docname: str) -> dict[str, str]:
@@ -43,7 +44,7 @@ def replace_with_blocks(cells: list[Cell], docname: str) -> dict[str, str]:
     """
     exercises: dict[str, str] = {}
     title, examples, is_assignment = "", 0, "/build_" in docname
-    has = "Has the steps above." if is_assignment else HAS
+    has = HAS_STEPS if is_assignment else HAS
     for cell, following in zip(cells, [*cells[1:], None]):
         source, tags = "".join(cell["source"]), cell["metadata"].get("tags", [])
         if cell["cell_type"] == "markdown":
@@ -74,7 +75,7 @@ def _unguard(solution: Cell, ending: str) -> str:
     guarded = GUARDED.search("".join(solution["source"]))
     if not guarded:
         raise ValueError(f"the step that ends in {ending} must be followed by its solution")
-    solution["source"] = f"{textwrap.dedent(guarded[1])}\n\n\n{ending}"
+    solution["source"] = f"{textwrap.dedent(guarded[1]).strip()}\n\n\n{ending}"
     return solution["source"]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ltrlab import textbook
 from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg
-from ltrlab.chapter.exercises.checker import Answer, Exercise
+from ltrlab.chapter.exercises.checker import CORRECT, Answer, Exercise
 from ltrlab.chapter.exercises.inputs import each, grades, number, one_of, place, score
 from ltrlab.chapter.exercises.inputs import untied_scores as untied
 from ltrlab.chapter.films import SLATE_SIZE, load_films, prepared
@@ -28,6 +28,11 @@ def _bins(X: Floats, edges: Floats) -> Ints:
 
 def _derivatives(y: Floats, s: Floats) -> Floats:
     return np.array([lambdarank_gradients(y, s), lambdarank_hessians(y, s)])
+
+
+def _signed_ws(y: Floats, s: Floats) -> tuple[Floats, Floats]:
+    weights = textbook.lambdarank_weights(y, s) * textbook.sigmoid(textbook.differences(s))
+    return lambdarank_gradients(y, s), -textbook.pair_gradients(weights, s)
 
 
 def _gains(column: Ints, lambdas: Floats, ws: Floats, l2: float, parent: int = 1) -> Floats:
@@ -75,6 +80,16 @@ def _boost(bins: Ints, y: Floats, n_trees: int, depth: int, rate: float, l2: flo
 def _total(trees: Any, bins: Ints) -> Floats:
     each = trees if isinstance(trees, list) else [trees]
     return sum((_predict(tree, bins) for tree in each), np.zeros(len(bins)))
+
+
+class OfIndices(Exercise):
+    """Later steps count with the result, which fails if it holds floats."""
+
+    def mark(self, answer: Answer) -> str:
+        message = super().mark(answer)
+        if message == CORRECT and np.asarray(self.results(answer)[0]).dtype.kind not in "iu":
+            return "Not yet. The values are right, but they must be integers: use .astype(int)."
+        return message
 
 
 class OfTrees(Exercise):
@@ -128,7 +143,7 @@ def _matches_library(score: Answer) -> str:
 
 
 STEPS: dict[str, Exercise | ByResult] = {
-    "to_bins": Exercise(
+    "to_bins": OfIndices(
         [([[0.5], [1.0], [7.0]], [[1.0], [2.0]]), ([[0, 9], [3, 5]], [[1, 4], [2, 5], [2, 8]])],
         _bins,
         {
@@ -145,6 +160,7 @@ STEPS: dict[str, Exercise | ByResult] = {
             "λ is the gradient, so a film that should rise has a negative one.": lambda y, s: (
                 _derivatives(y, s) * [[-1], [1]]
             ),
+            "Your λ is right. A pair adds the same w to both of its films.": _signed_ws,
             "Return λ first, and then w.": lambda y, s: _derivatives(y, s)[::-1],
             "ρ is σ(sⱼ − sᵢ), not σ(sᵢ − sⱼ).": lambda y, s: (
                 textbook.pair_gradients(textbook.lambdarank_weights(y, s), -s),
@@ -158,7 +174,7 @@ STEPS: dict[str, Exercise | ByResult] = {
         _gains,
         {
             "Subtract the merit of the whole node.": partial(_gains, parent=0),
-            "Add l2 to every W.": lambda *inputs: _gains(*inputs[:3], 0),  # type: ignore[call-arg]
+            "Add l2 to every W.": lambda column, g, w, l2: _gains(column, g, w, 0),
             "Include the last bin, whose gain is 0.": lambda *inputs: _gains(*inputs)[:-1],
             "Leave out the factor ½.": lambda *inputs: _gains(*inputs) / 2,
         },

@@ -80,7 +80,7 @@ def _judge(score: Answer, claim: float, advice: str) -> str:
     if gain < best - QUALITY_MARGIN:
         raise NotYet(f"{found}\nThese features can gain {best:+.3f}. {advice}")
     if not abs(claim - gain) < CLAIM_MARGIN:
-        raise NotYet(f"{found}\nThe model is good. Is the measurement corrected for position too?")
+        raise NotYet(f"{found}\nThe model is good. Is it measured with this log's own θ?")
     return found
 
 

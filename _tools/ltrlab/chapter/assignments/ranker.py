@@ -1,13 +1,14 @@
 """Assignment 1: a ranker from nothing."""
 
 from functools import partial
+from random import Random
 
 import numpy as np
 
 from ltrlab import textbook
 from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg
 from ltrlab.chapter.exercises.checker import Answer, Exercise
-from ltrlab.chapter.exercises.inputs import each, grades, number, one_of, place, score
+from ltrlab.chapter.exercises.inputs import each, grades, one_of, place, score
 from ltrlab.chapter.exercises.inputs import untied_scores as untied
 from ltrlab.textbook import dcg, differences, ndcg, pair_gradients, sigmoid, softmax
 from ltrlab.textbook import lambdarank_weights as swap_weights
@@ -29,8 +30,12 @@ def cube_of_the_sum(s: Floats) -> float:
 
 
 ERRORS = Named(textbook.squared_error_gradients)
-SLATES = [[[1.0, 0.0], [0.0, 2.0]], [[1.0, 1.0], [3.0, 0.0]]]
-LABELS = [[1, 0], [0, 2]]
+SLATES = [[[1.0, 0.0], [0.0, 2.0], [1.0, 5.0]], [[2.0, 1.0], [3.0, 0.0], [0.0, 1.0]]]
+LABELS = [[1, 0, 0], [0, 2, 1]]
+
+
+def _pair_weights(rng: Random, n: int) -> list[list[float]]:
+    return [[rng.choice([0.0, 0.5, 1.0, 2.0]) * (i != j) for j in range(n)] for i in range(n)]
 
 
 def _slopes(loss: Answer, s: Floats, h: float, up: int = 1, down: int = 1) -> Floats:
@@ -66,7 +71,7 @@ def _beats_popularity(score: Answer) -> str:
 
 
 STEPS: dict[str, Exercise | ByResult] = {
-    "ndcg_at_k": Exercise(
+    "slate_ndcg": Exercise(
         [([0, 1], [1.0, 1.0], 2), ([0, 2, 1], [0.5, 0.5, 0.1], 2)],
         ndcg,
         {
@@ -116,9 +121,11 @@ STEPS: dict[str, Exercise | ByResult] = {
             "A pair moves both of its films: use the column sums too.": lambda W, s: (
                 -np.sum(W * sigmoid(-differences(s)), axis=1)
             ),
-            "A weight can be any number, not only 0 or 1.": lambda W, s: pair_gradients(W > 0, s),
+            "A weight can be any number, not only 0 or 1.": lambda W, s: pair_gradients(
+                np.sign(W), s
+            ),
         },
-        inputs=[lambda rng, n: np.triu(each(each(number(0, 2)))(rng, n), 1).tolist(), each(score)],
+        inputs=[_pair_weights, each(score)],
     ),
     "swap_weights": Exercise(
         [([0, 1, 2], [0.0, 0.0, 0.0])],
@@ -153,11 +160,12 @@ STEPS: dict[str, Exercise | ByResult] = {
         inputs=[grades, each(score)],
     ),
     "standardise": Exercise(
-        [([[2.0, 4.0], [0.0, 1.0]], SLATES), (SLATES, [[[1.0, 5.0], [2.0, 0.0], [6.0, 1.0]]])],
+        [(SLATES[0], SLATES), (SLATES[1:], SLATES)],
         _scaled,
         {
             "Take the mean and the SD from X_train.": lambda X, by: _scaled(X, X.reshape(1, -1, 2)),
             "Each feature needs its own mean and SD.": partial(_scaled, axis=None),
+            "Average over the films as well as the users.": partial(_scaled, axis=(0,)),
             "Use NumPy's default SD, which divides by n.": partial(_scaled, ddof=1),
             "Divide by the SD too.": lambda X, by: X - by.mean((0, 1)),
         },
@@ -169,7 +177,7 @@ STEPS: dict[str, Exercise | ByResult] = {
             "Step against the gradient.": lambda X, y, w, g, rate: _epoch(X, y, w, g, -rate),
             "Multiply by the rate.": lambda X, y, w, g, rate: _epoch(X, y, w, g, 1),
             "Update w after every slate.": _one_step,
-            "Do not average over the films.": lambda X, y, w, g, rate: _epoch(X, y, w, g, rate / 2),
+            "Do not average over the films.": lambda X, y, w, g, rate: _epoch(X, y, w, g, rate / 3),
             "Return after the loop, not in it.": lambda X, y, *rest: _epoch(X[:1], y, *rest),
         },
     ),
