@@ -136,7 +136,7 @@
   blocks.forEach(wire);
 
   // An assignment as one Python program.
-  document.querySelector("#download-work")?.addEventListener("click", () => {
+  document.querySelector(".download-work")?.addEventListener("click", () => {
     const imports = "import numpy as np\n\nfrom ltr_demo import check, load_films, plot, textbook";
     const parts = blocks.map((block) => `# %% ${titleOf(block)}\n${codeOf(block)}`);
     const program = new Blob([[imports, ...parts].join("\n\n"), "\n"], { type: "text/x-python" });

@@ -74,6 +74,13 @@ def test_bins_must_be_integers():
     assert "must be integers" in floats.message
 
 
+def test_no_two_features_tie_for_the_best_split():
+    for bins, lambdas, ws, l2 in STEPS["best_split"].trials:
+        gains = solved(TREES)["split_gains"]
+        first, second = (gains(column, lambdas, ws, l2).max() for column in np.transpose(bins))
+        assert abs(first - second) > 1e-3
+
+
 @pytest.mark.parametrize("name", ["grow_tree", "boost"])
 def test_no_tie_between_splits_decides_a_verdict(name):
     """Mirrored bins meet the same splits in the opposite order."""

@@ -45,14 +45,14 @@ def prepared(compute: Callable[[], dict[str, NDArray]]) -> dict[str, NDArray]:
 
 
 def movielens() -> dict[str, NDArray]:
-    import ltr_demo as ltr
+    from ltrlab.datasets.movielens import load_movielens, movielens_ratings
 
-    data = ltr.load_movielens()
+    data = load_movielens()
     rows = np.arange(len(data.qid)).reshape(len(np.unique(data.qid)), -1)[:, :SLATE_SIZE]
     # In the order of popularity, a model that ties every film would get that order for free.
     rows = np.random.default_rng(0).permuted(rows[data.labels[rows].any(axis=1)], axis=1)
     ids, film = np.unique(data.film[rows], return_inverse=True)
-    titles = ltr.movielens_ratings().groupby("film")["title"].first()
+    titles = movielens_ratings().groupby("film")["title"].first()
     return {
         "X": data.features[rows].astype(np.float32),
         "y": data.labels[rows].astype(np.int8),

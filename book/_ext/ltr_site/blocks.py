@@ -30,7 +30,7 @@ autocapitalize="off" autocomplete="off" autocorrect="off">{code}</textarea></div
 <div class="result" role="status">{output}</div>
 </div>"""
 TAKE = '<button type="button" class="take" data-code="{}">Use the book’s step</button>'
-DOWNLOAD = '<p><button type="button" id="download-work">Download my work</button></p>'
+DOWNLOAD = '<p><button type="button" class="download-work">Download my work</button></p>'
 HAS = "can use np, textbook, check, plot and load_films."
 HAS_STEPS = "can use np, textbook, plot and the steps above."
 

@@ -16,7 +16,7 @@ from ltrlab.textbook.basics import Floats, Ints
 
 MARGIN = 0.01
 # In these rows no two different splits tie for the best gain.
-BINS = [[0, 2], [1, 0], [2, 1], [3, 3], [1, 3], [2, 0], [0, 1], [3, 2]]
+BINS = [[0, 2], [1, 0], [2, 3], [3, 1], [1, 3], [2, 0], [0, 1], [3, 2]]
 LAMBDAS, WS = [0.5, -0.3, 0.9, -0.8, -0.2, 0.4, 0.1, -0.6], [0.2, 0.1, 0.4, 0.3, 0.5, 0.1, 0.6, 0.2]
 ROWS = [(BINS[a:b], LAMBDAS[a:b], WS[a:b]) for a, b in [(0, 4), (2, 7), (1, 7), (0, 8)]]
 LABELS = [[0, 2, 1, 0], [3, 0, 0, 1]]
@@ -77,6 +77,11 @@ def _boost(bins: Ints, y: Floats, n_trees: int, depth: int, rate: float, l2: flo
     return trees
 
 
+def _at_rate(rate: float, *inputs: Any) -> list[Any]:
+    bins, y, n_trees, depth, _, l2 = inputs
+    return _boost(bins, y, n_trees, depth, rate, l2)
+
+
 def _total(trees: Any, bins: Ints) -> Floats:
     each = trees if isinstance(trees, list) else [trees]
     return sum((_predict(tree, bins) for tree in each), np.zeros(len(bins)))
@@ -115,7 +120,8 @@ def _stops(curve: Floats, patience: int) -> bool:
 
 def library_lambdamart() -> dict[str, Floats]:
     """The library's NDCG@10 with the assignment's settings. The seeds only break ties."""
-    import ltr_demo as ltr
+    from ltrlab.losses.lambdarank import LambdaRank
+    from ltrlab.models.boosting import BoostedRanker
 
     train, valid = load_films("train"), load_films("valid")
     edges = np.quantile(np.concatenate(train.X), np.arange(1, 16) / 16, axis=0)
@@ -124,7 +130,7 @@ def library_lambdamart() -> dict[str, Floats]:
         for part in (train, valid)
     )
     mean_w = np.mean([lambdarank_hessians(y, 0 * y) for y in train.y])  # the library's unit of l2
-    ranker = ltr.BoostedRanker(ltr.LambdaRank(), n_leaves=8, max_depth=3, learning_rate=0.3)
+    ranker = BoostedRanker(LambdaRank(), n_leaves=8, max_depth=3, learning_rate=0.3)
     ranker.set_params(l2=1 / mean_w, n_thresholds=None, patience=15)
     ndcgs = []
     for seed in range(5):
@@ -210,18 +216,11 @@ STEPS: dict[str, Exercise | ByResult] = {
         },
     ),
     "boost": OfTrees(
-        [
-            (BINS, LABELS, *options)
-            for options in [(1, 1, 0.5, 1), (2, 1, 0.5, 1), (3, 2, 0.3, 0.1)]
-        ],
+        [(BINS, LABELS, *rest) for rest in [(1, 1, 0.5, 1), (2, 1, 0.5, 1), (3, 2, 0.3, 0.1)]],
         _boost,
         {
-            "Add each tree to the scores, and work out λ and w again.": lambda b, y, n, d, _, l2: (
-                _boost(b, y, n, d, 0, l2)
-            ),
-            "Multiply each tree's predictions by the rate.": lambda b, y, n, d, _, l2: _boost(
-                b, y, n, d, 1, l2
-            ),
+            "Add each tree to the scores, and work out λ and w again.": partial(_at_rate, 0),
+            "Multiply each tree's predictions by the rate.": partial(_at_rate, 1),
             "Work out λ and w for each user's slate alone.": lambda b, y, *rest: _boost(
                 b, y.reshape(1, -1), *rest
             ),

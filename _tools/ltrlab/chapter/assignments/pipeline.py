@@ -126,9 +126,9 @@ STEPS: dict[str, Exercise | ByResult] = {
         {
             "Use only the shuffled rows.": lambda p, click, rows: _examination(p, click, p > 0),
             "Divide by the first rate, so that θ starts at 1.": _rates,
-            "Positions count from 1, so there is no entry for 0.": lambda *log: np.r_[
-                np.nan, _examination(*log)
-            ],
+            "There is no position 0.": lambda p, click, rows: np.append(
+                np.nan, _examination(p, click, rows)
+            ),
         },
     ),
     "fifth_fault": ByResult(_position),

@@ -43,9 +43,11 @@ def _slopes(loss: Answer, s: Floats, h: float, up: int = 1, down: int = 1) -> Fl
     return np.array([loss(s + up * e) - loss(s - down * e) for e in nudges]) / ((up + down) * h)
 
 
-def _epoch(X: Floats, y: Floats, w: Floats, gradient: Answer, rate: float) -> Floats:
+def _epoch(
+    X: Floats, y: Floats, w: Floats, gradient: Answer, rate: float, times: float = 1
+) -> Floats:
     for slate, labels in zip(X, y):
-        w = w - rate * slate.T @ gradient(labels, slate @ w)
+        w = w - times * rate * slate.T @ gradient(labels, slate @ w)
     return w
 
 
@@ -140,7 +142,7 @@ STEPS: dict[str, Exercise | ByResult] = {
             "Take the absolute value.": lambda y, s: swap_weights(y, s) * np.sign(differences(s)),
             "The ranks must come from the scores.": lambda y, s: swap_weights(y, 0 * s),
             "One argsort gives the order, and a second gives the ranks.": lambda y, s: swap_weights(
-                y, -textbook.best_first(s)
+                y, -textbook.best_first(s).astype(float)
             ),
             "The highest score gets rank 1.": lambda y, s: swap_weights(y, -s),
         },
@@ -174,10 +176,9 @@ STEPS: dict[str, Exercise | ByResult] = {
         [(SLATES[:n], LABELS[:n], [0.5, -1.0], ERRORS, 0.1 * n) for n in (1, 2)],
         _epoch,
         {
-            "Step against the gradient.": lambda X, y, w, g, rate: _epoch(X, y, w, g, -rate),
-            "Multiply by the rate.": lambda X, y, w, g, rate: _epoch(X, y, w, g, 1),
+            "Step against the gradient.": partial(_epoch, times=-1),
             "Update w after every slate.": _one_step,
-            "Do not average over the films.": lambda X, y, w, g, rate: _epoch(X, y, w, g, rate / 3),
+            "Do not average over the films.": partial(_epoch, times=1 / 3),
             "Return after the loop, not in it.": lambda X, y, *rest: _epoch(X[:1], y, *rest),
         },
     ),
