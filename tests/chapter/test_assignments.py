@@ -196,6 +196,12 @@ def test_any_split_by_user_passes(seed, monkeypatch):
 
 
 def test_half_repairs_are_named(monkeypatch):
+    ranks = solved(PIPELINE)["ranks"]
+    clicks_last = verdict_with(
+        "first_fault", monkeypatch, ranks=lambda r, s: ranks(r, s + 1e-9 * np.arange(len(s)))
+    )
+    assert "worse than chance" in clicks_last.message
+    monkeypatch.undo()
     by_request = verdict_with("second_fault", monkeypatch, held_out=lambda x: x["request"] % 3 == 0)
     assert "pages are whole now" in by_request.message
     monkeypatch.undo()

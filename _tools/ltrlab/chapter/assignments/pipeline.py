@@ -36,9 +36,10 @@ def _ties(pipeline: Answer) -> str:
     request, click = result["test"]["request"], result["test"]["click"]
     sizes = np.bincount(request)[request[click > 0]]
     error = result["curve"][0] - np.mean([_chance(size) for size in sizes])
-    if not abs(error) < 0.03:
-        side = "better" if error > 0 else "worse"
-        raise NotYet(f"{STILL_THERE} A model that knows nothing does {side} than a random order.")
+    if error < -0.03:
+        raise NotYet("Now a model that knows nothing does worse than chance. Break ties at random.")
+    if not error < 0.03:
+        raise NotYet(f"{STILL_THERE} A model that knows nothing does better than a random order.")
     return "A model that knows nothing now does as well as a random order."
 
 

@@ -94,6 +94,7 @@ STEPS: dict[str, Exercise | ByResult] = {
         _slopes,
         {
             "Nudge the score both ways, by +h and by −h.": partial(_slopes, down=0),
+            "Nudge one score at a time.": lambda f, s, h: (f(s + h) - f(s - h)) / (2 * h),
             "The two points are 2h apart.": lambda *inputs: 2 * _slopes(*inputs),
             "Subtract the lower point from the upper one.": lambda *inputs: -_slopes(*inputs),
             "Use the h that is passed in.": lambda loss, s, h: _slopes(loss, s, 1e-5),
