@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from ltrlab.chapter import draw as draw
     from ltrlab.chapter import show as show
     from ltrlab.chapter import worked as worked
+    from ltrlab.chapter.assignments import streaming as streaming
     from ltrlab.chapter.exercises import check
+    from ltrlab.chapter.films import load_films as load_films
+    from ltrlab.chapter.plotting import plot as plot
     from ltrlab.core.dataset import RankingData
     from ltrlab.datasets.cracker import load_cracker
     from ltrlab.datasets.movielens import load_movielens, movielens_ratings

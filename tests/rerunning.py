@@ -6,7 +6,7 @@ import nbformat
 from nbclient import NotebookClient
 
 NOTEBOOKS = {
-    path.stem: path for path in sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))
+    path.stem: path for path in sorted(Path(__file__).parents[1].glob("notebooks/[0-9]*.ipynb"))
 }
 
 

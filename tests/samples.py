@@ -63,6 +63,7 @@ PAIR_LOSSES = {
     "YetiRank confusion": ltr.YetiRank(confusion=CONFUSION),
     "YetiRank loud and long": ltr.YetiRank(noise=2.5, permutations=13),
     "LambdaLoss": ltr.LambdaLoss(),
+    "LambdaLoss++": ltr.LambdaLoss(mu=10),
     "by the recipe, on pairs": ByGradeGap(),
 }
 LOSSES = {

@@ -16,8 +16,9 @@ from ltrlab.chapter.exercises import EXERCISES
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {
     path.name: json.loads(path.read_text("utf-8"))["cells"]
-    for path in sorted(ROOT.glob("notebooks/*.ipynb"))
+    for path in sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 }
+FOR_THE_PAGES = ["draw", "load_films", "plot", "show", "streaming", "worked"]
 FIGURE = re.compile(r"\d+%|\d+\.\d+|\d+ times")
 LINK = re.compile(r"notebooks/(\w+\.ipynb)#(\S+?)\)")
 
@@ -99,7 +100,7 @@ def test_the_reference_lists_every_public_name():
 
 def test_every_public_name_loads_and_is_offered_for_completion():
     assert all(getattr(ltr, name) for name in dir(ltr))
-    assert set(dir(ltr)) == {*ltr.__all__, "draw", "show", "worked"}
+    assert set(dir(ltr)) == {*ltr.__all__, *FOR_THE_PAGES}
 
 
 def test_the_examples_in_the_reference_run():

@@ -86,7 +86,8 @@ def pair_weight(
                 change /= 1 - (gain_i if rank_i < rank_j else gain_j)
             else:
                 apart = abs(rank_i - rank_j)
-                change = graded.discount[index(apart - 1)] - graded.discount[index(apart)]
+                step = graded.discount[index(apart - 1)] - graded.discount[index(apart)]
+                change = rules.mu * step + abs(change) if rules.mu else step
         weight *= (gain_i - gain_j) * abs(change)
     return weight / (0.01 + abs(room.score[i] - room.score[j])) if by_gap else weight
 
@@ -109,7 +110,7 @@ def add_pairs(
     usual = rules.weighting <= NDCG and not rules.hinge and room.odds[i] > FAINT
     if usual and worse.start + LONG <= n:
         # The same sums as below. With no other case, look-up or running total, the loop vectorises.
-        plain = Rules(EQUAL if rules.weighting == EQUAL else NDCG, 1.0, 0, False, False, False)
+        plain = Rules(EQUAL if rules.weighting == EQUAL else NDCG, 1.0, 0, False, False, False, 0.0)
         for j in worse:
             weight = pair_weight(i, j, start, graded, plain, by_gap, room)
             right, wrong = plain_shares(room.odds[i], room.odds[j])

@@ -21,6 +21,7 @@ class Rules(NamedTuple):
     divide_by_gap: bool = False
     damp: bool = False
     hinge: bool = False
+    mu: float = 0.0  # of NDCG-Loss2++; 0 for NDCG-Loss2 alone
 
 
 class Graded(NamedTuple):

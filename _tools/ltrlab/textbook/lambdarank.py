@@ -55,8 +55,9 @@ def damp(weights: Floats, scores: Floats, a: float = 1) -> Floats:
     return weights * (np.log1p(S) / np.log(2) / S) if S > 1e-300 else weights
 
 
-def lambdaloss_weights(labels: Floats, scores: Floats) -> Floats:
-    """NDCG-Loss2 (Wang and others, 2018): the discount reads how far apart two items rank."""
+def lambdaloss_weights(labels: Floats, scores: Floats, mu: float | None = None) -> Floats:
+    """NDCG-Loss2 (Wang and others, 2018); with `mu`, NDCG-Loss2++."""
     apart = np.maximum(np.abs(differences(ranks(scores))), 1)
     delta = discount(apart) - discount(apart + 1)
-    return preferences(labels) * differences(gain(labels)) * delta / (ideal_dcg(labels) or 1)
+    weights = preferences(labels) * differences(gain(labels)) * delta / (ideal_dcg(labels) or 1)
+    return weights if mu is None else mu * weights + lambdarank_weights(labels, scores)

@@ -25,9 +25,12 @@ def check(name: str, answer: Answer, quiet: bool = False) -> Verdict:
         Correct.
         True
     """
-    if name not in EXERCISES:
-        raise ValueError(f"exercise={name!r} is unknown; choose from {list(EXERCISES)}")
-    verdict = Verdict(name, EXERCISES[name].mark(answer))
+    from ltrlab.chapter.assignments import STEPS  # here, because they import this package
+
+    known = EXERCISES | STEPS
+    if name not in known:
+        raise ValueError(f"exercise={name!r} is unknown; choose from {list(known)}")
+    verdict = Verdict(name, known[name].mark(answer))
     if not quiet:
         print(verdict.message)
     return verdict

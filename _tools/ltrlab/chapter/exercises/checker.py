@@ -29,7 +29,7 @@ class Verdict:
 
     @property
     def correct(self) -> bool:
-        return self.message == CORRECT
+        return self.message.splitlines()[-1] == CORRECT
 
     def __bool__(self) -> bool:
         return self.correct
