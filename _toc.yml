@@ -28,6 +28,8 @@ parts:
       - file: notebooks/build_3_pipeline
       - file: notebooks/15_more_losses
       - file: notebooks/16_benchmark
+      - file: notebooks/17_text
+      - file: notebooks/18_judges
   - caption: Review
     chapters:
       - file: book/interview

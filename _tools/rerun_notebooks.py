@@ -14,6 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from ltrlab.chapter.changed_cells import FINGERPRINTS, fingerprint
 from ltrlab.chapter.show import UNMET
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
@@ -22,6 +23,7 @@ METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 TRACEBACK_LINES = 25
+FREE = {"setup", "exercise", "solution"}  # the tags of cells that readers are meant to change
 
 
 def rerun(path: Path) -> str | None:
@@ -61,6 +63,17 @@ def first_problem(notebook: nbformat.NotebookNode) -> str | None:
     return None
 
 
+def fingerprints() -> str:
+    """A line for each cell of the sections that the text describes: its id and its fingerprint."""
+    lines = [
+        f"{cell.id} {fingerprint(cell.source)}\n"
+        for path in sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
+        for cell in nbformat.read(path, as_version=4).cells
+        if cell.cell_type == "code" and not FREE & {*cell.metadata.get("tags", [])}
+    ]
+    return "".join(lines)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path, help="default: all of them")
@@ -75,6 +88,7 @@ def main() -> int:
             outcome = f"FAILED in {problem}" if problem else f"{time.perf_counter() - start:.0f} s"
             print(f"{path.name}: {outcome}", flush=True)
             failed |= problem is not None
+    FINGERPRINTS.write_text(fingerprints(), "utf-8")
     return int(failed)
 
 

@@ -32,7 +32,7 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "parts", nargs="*", metavar="part", help="all but quality and notebooks unless told"
+        "parts", nargs="*", metavar="part", help="by default, all but quality and notebooks"
     )
     parser.add_argument(
         "--set",

@@ -34,11 +34,19 @@ jobs:
     runs-on: ubuntu-24.04
     concurrency: pages
     permissions:
+      contents: write
       pages: write
       id-token: write
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
+      - uses: actions/checkout@v7
+      - name: Copy to the branch that Binder and Colab open, with the repository's address
+        run: |
+          sed -i 's|REPOSITORY = \\"|&'"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY|" notebooks/*.ipynb
+          git -c user.name=github-actions -c user.email=github-actions@users.noreply.github.com \
+            commit --all --message "Fill in the repository's address"
+          git push --force origin HEAD:refs/heads/online
       - id: deploy
         uses: actions/deploy-pages@v5

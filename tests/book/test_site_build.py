@@ -82,4 +82,4 @@ def test_a_downloaded_notebook_installs_the_library_or_says_how(tmp_path, monkey
     monkeypatch.setenv("BOOK_REPOSITORY_URL", GITHUB)
     launching.address_downloads(SimpleNamespace(outdir=tmp_path), None)
     set_up()
-    assert f"ltr-demo[references] @ git+{GITHUB}" in commands[0]
+    assert f"ltr-demo @ git+{GITHUB}" in commands[0]

@@ -86,7 +86,7 @@ CHANGES = {
     "12_feedback_loop": (
         {"range(6)": "range(2)", "[50, 200, 800, 3000]": "[100, 400]", "range(20)": "range(3)"}
         | {"epsilon=0.1": "epsilon=0", "[1, 0.5, 0.25]": "[1, 1, 1]"},
-        "bias 0.000: clicked against unclicked",
+        "bias 0.000: clicked_against_unclicked",
     ),
     "14_clicks": (
         {"15_000": "3_000", '"neighbours liked"': '"year"', '"hidden": 1': '"hidden": 0'},
@@ -104,8 +104,13 @@ CHANGES = {
             "folds = ltr.load_mq2008()": "folds = ltr.load_mq2008()[:2]",
         }
         | {"[0, 2, 0, 1, 0, 0, 0, 0]": "[1, 0]"},
-        "NDCG@3: 1.000, but LETOR gives 0",
+        "NDCG@3: ours 1.000, LETOR's 0.000",
     ),
+    "17_text": (
+        {"SEED, DEPTH = 0, 30": "SEED, DEPTH = 1, 4", "k1=0.9": "k1=10"},
+        "The real one at depth 4",
+    ),
+    "18_judges": ({"[880, 50]": "[80, 50]", "range(2000)": "range(50)"}, "agreement 0.50"),
 }
 
 
@@ -115,11 +120,20 @@ def test_a_section_runs_with_other_inputs(name):
     assert expected in rerun(name, changes)
 
 
-def test_section_13_speaks_only_of_the_readers_own_file(tmp_path):
-    data, path = ltr.simulate_ranking(80, 8, 3), tmp_path / "shoes.csv"
-    table = pd.DataFrame(data.features, columns=["price", "size", "stock"])
-    table.assign(qid=data.qid, label=data.labels / 2).to_csv(path, index=False)
-    shown = rerun("13_your_data", {"PATH = None": f"PATH = {str(path)!r}"})
+@pytest.mark.parametrize(
+    ("n_slates", "label", "settings"),
+    [
+        (80, lambda y: y / 2, {'"exponential"': '"linear"', "BASELINE = None": "BASELINE = 'old'"}),
+        (10, lambda y: y + 1, {}),
+    ],
+    ids=["fractions and a baseline", "fifty rows with labels from 1"],
+)
+def test_section_13_speaks_only_of_the_readers_own_file(tmp_path, n_slates, label, settings):
+    data, path = ltr.simulate_ranking(n_slates, 5, 4), tmp_path / "shoes.csv"
+    table = pd.DataFrame(data.features, columns=["price", "size", "stock", "old"])
+    table.assign(qid=data.qid, label=label(data.labels)).to_csv(path, index=False)
+    shown = rerun("13_your_data", {"PATH = None": f"PATH = {str(path)!r}", **settings})
+    assert "calibration error 0.000" not in shown
     cells = json.loads(NOTEBOOKS["13_your_data"].read_text("utf-8"))["cells"]
     prose = "".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
     assert "price, size, stock" in shown

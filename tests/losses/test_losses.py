@@ -175,3 +175,11 @@ def test_a_pair_takes_its_preferred_rows_weight():
 def test_softmax_weights_scale_the_labels():
     weighted = ltr.Softmax().gradients(LABELS, SCORES, weights=[2, 9, 3, 9])
     assert_allclose(weighted, ltr.Softmax().gradients([4, 0, 3, 0], SCORES))
+
+
+def test_lambdaloss_with_mu_adds_lambdaranks_weights():
+    scores = [0.1, 0.5, -0.3, 0.2]
+    both = (10 * ltr.LambdaLoss() + ltr.LambdaRank()).gradients(LABELS, scores)
+    assert_allclose(ltr.LambdaLoss(mu=10).gradients(LABELS, scores), both)
+    with pytest.raises(ValueError, match="mu=0"):
+        ltr.LambdaLoss(mu=0)

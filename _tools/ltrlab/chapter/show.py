@@ -30,6 +30,7 @@ from matplotlib.quiver import Quiver
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import FixedLocator
 
+from ltrlab.chapter.changed_cells import notice_changed_cells
 from ltrlab.chapter.sliders import Panel, slider_figure
 from ltrlab.chapter.style import COLOURS, STYLE, rounded
 from ltrlab.chapter.waiting import report_slow_cells
@@ -53,11 +54,12 @@ UNMET = "**Your numbers differ from the text.**"
 
 
 def setup() -> None:
-    """Apply the book's figure style, and show slow cells' progress. Every notebook calls it."""
+    """Apply the book's figure style, and report on slow or changed cells. Notebooks call it."""
     # Loading the notebook's backend resets some settings, so it has to come first.
     plt.switch_backend(plt.get_backend())
     plt.rcParams.update(STYLE)
     report_slow_cells()
+    notice_changed_cells()
 
 
 def say(text: str) -> None:

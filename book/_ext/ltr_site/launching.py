@@ -21,7 +21,7 @@ def add_buttons(app: Sphinx, config: Config) -> None:
             launchers["colab_url"] = "https://colab.research.google.com"
         config.html_theme_options.update(
             repository_url=url,
-            repository_branch="main",
+            repository_branch="online",  # the workflow makes it, with the address filled in
             use_repository_button=True,
             launch_buttons=launchers,
         )

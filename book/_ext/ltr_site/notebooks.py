@@ -13,11 +13,13 @@ from ltr_site.blocks import replace_with_blocks
 from ltr_site.sliders import PLOTLY, slider_html
 
 FOLDS = {"solution": "solution", "listing": "the library's code"}  # by cell tag
+WAY_BACK = "[Contents](index.md)\n"  # ends each page, for JupyterLab, which has no sidebar
 
 
 def adapt(app: Sphinx, docname: str, source: list[str]) -> None:
     """Make the blocks, name the folds, give sliders an HTML form, and note figures' alt text."""
     if Path(app.env.doc2path(docname)).suffix != ".ipynb":
+        source[0] = source[0].removesuffix(WAY_BACK)
         return
     notebook = json.loads(source[0])
     app.env.metadata[docname]["exercises"] = replace_with_blocks(notebook["cells"], docname)
