@@ -33,7 +33,7 @@ STARTS_AFRESH = (
 )
 SEES_STEPS = (
     "If it is not a typing error, define {} in this block. From each step above, a block sees the "
-    "code that comes before `check`. It does not see what an experiment computed."
+    "code that comes before `check`. It sees an example's names only if the page says so."
 )
 
 

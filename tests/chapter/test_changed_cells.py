@@ -2,10 +2,10 @@
 
 import nbformat
 import pytest
-import rerun_notebooks
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
+import rerun_notebooks
 from ltrlab.chapter import changed_cells
 
 

@@ -40,7 +40,7 @@ def test_the_smallest_failing_case_is_reported_whether_chosen_or_drawn():
     ones = [lambda rng, n: [1] * n]
     for chosen, reported in [([2] * 5, [1] * 4), ([2] * 4, [2] * 4), ([2] * 3, [1] * 4)]:
         exercise = Exercise([(chosen,)], np.sum, {}, inputs=ones)
-        assert f"Given {reported}, it returns" in exercise.mark(wrong_from_four_items)
+        assert f"Given values={reported}, it returns" in exercise.mark(wrong_from_four_items)
 
 
 def test_a_readers_print_is_heard_once_on_the_case_that_is_reported(capsys):
@@ -50,7 +50,7 @@ def test_a_readers_print_is_heard_once_on_the_case_that_is_reported(capsys):
 
     check("count_pairs", counts_every_pair)
     printed, _, evidence = capsys.readouterr().out.splitlines()
-    assert evidence.startswith(f"Given {printed}, it returns")
+    assert evidence.startswith(f"Given labels={printed}, it returns")
 
 
 def forgets_to_return(labels):
@@ -67,7 +67,7 @@ def fails_on_its_second_line(labels):
         (fails_on_its_second_line, f"line {fails_on_its_second_line.__code__.co_firstlineno + 1} "),
         (lambda: 1, "it raised TypeError"),
         (lambda labels: "seven", "returns 'seven', not "),
-        (lambda labels: [7, 7], "none of the usual slips"),
+        (lambda labels: [7, 7], "Work this case by hand"),
         (forgets_to_return, "Is a `return` missing"),
     ],
 )

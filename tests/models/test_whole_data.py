@@ -89,7 +89,7 @@ class MarginError(ltr.Loss):
 @each("ranker", LEARNERS)
 @pytest.mark.parametrize("loss", [ltr.SquaredError(), MarginError()])
 def test_a_teachers_logits_may_be_negative(ranker, loss):
-    logits = DATA.feature("good") - 5
+    logits = DATA.feature("good") - 1
     scores = ranker(loss).fit(DATA.features, logits, DATA.qid).predict(DATA)
     assert np.corrcoef(scores, logits)[0, 1] > 0.9
     with pytest.raises(ValueError, match="labels must be 0 or more"):

@@ -221,7 +221,7 @@ def test_a_win_on_repeated_queries_is_said_to_be_about_new_ids():
     noise = ltr.RankingData(features, labels, np.arange(400).repeat(5), columns={"query": query})
     rankers = {"random": ltr.RandomRanker(), "trees": ltr.BoostedRanker(n_trees=20)}
     fooled = ltr.compare(rankers, noise)
-    assert fooled.wins() and "new values of the slate id" in fooled.verdict()
+    assert fooled.wins() and "slates with new ids" in fooled.verdict()
     assert "--split-by" in fooled.verdict()
     assert ("trees", "random") not in ltr.compare(rankers, noise, split_by="query").wins()
 

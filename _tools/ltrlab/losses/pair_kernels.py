@@ -174,7 +174,7 @@ def fill_values(
     for slate in range(first, last):
         start, stop = graded.starts[slate], graded.stops[slate]
         by_gap = arrange(start, stop, graded, rules, scores, order, room)
-        total, shared, growth = 0.0, 0.0, 0.0  # growth is the product of 1 + e^−|Δ|, less 1
+        total, shared, growth = 0.0, 0.0, 0.0  # growth is the product of 1 + e^−|Δ|, minus 1
         for i in range(index(stop - start)):
             for at in worse_than(i, start, stop - start, graded, rules, room):
                 j = index(room.partners[at])

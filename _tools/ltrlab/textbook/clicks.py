@@ -6,7 +6,7 @@ from ltrlab.textbook.basics import Flags, Floats, Ints, discount, ranks
 
 
 def position_based_clicks(gamma: Floats, theta: Floats, rng: np.random.Generator) -> Floats:
-    """P(click) = θ × γ: the user examines the rank, and then likes what is there."""
+    """P(click) = θ × γ: the user examines the position, and then likes what is there."""
     return (rng.random(gamma.shape) < theta * gamma).astype(float)
 
 
@@ -17,7 +17,7 @@ def cascade_clicks(gamma: Floats, rng: np.random.Generator) -> Floats:
 
 
 def examination_from_shuffles(clicks: Floats) -> Floats:
-    """θ, with θ₁ = 1. On shuffled pages every rank holds equally attractive items, on average."""
+    """θ, with θ₁ = 1. On shuffled pages each position holds equally good items, on average."""
     rates = clicks.mean(axis=0)
     return rates / rates[0]
 
@@ -28,7 +28,7 @@ def ips_clicks(clicks: Floats, theta: Floats, clip: float = np.inf) -> Floats:
 
 
 def ips_dcg(clicks: Floats, theta: Floats, scores: Floats, clip: float = np.inf) -> float:
-    """Σ D(new rank) / θ(logged rank) over one request's clicks (Joachims and others, 2017)."""
+    """Σ D(new rank) / θ(position) over one request's clicks (Joachims and others, 2017)."""
     return np.sum(ips_clicks(clicks, theta, clip) * discount(ranks(scores)))
 
 

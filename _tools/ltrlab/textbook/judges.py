@@ -15,7 +15,7 @@ def cohen_kappa(counts: Floats) -> float:
 def kendall_tau(a: Floats, b: Floats) -> float:
     """The share of pairs that a and b order alike, minus the share that they order oppositely."""
     pairs = np.triu_indices(len(a), 1)
-    return np.mean(np.sign(differences(a) * differences(b))[pairs])
+    return np.sign(differences(a) * differences(b))[pairs].mean()
 
 
 def ppi_mean(human: Floats, model: Floats, model_only: Floats, weight: float = 1) -> Floats:

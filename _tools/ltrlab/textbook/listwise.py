@@ -31,7 +31,7 @@ def softmax_loss(labels: Floats, scores: Floats) -> float:
 
 
 def softmax_gradients(labels: Floats, scores: Floats) -> Floats:
-    """The choices that the model expected, less those that were made."""
+    """The choices that the model expected, minus those that were made."""
     return labels.sum() * softmax(scores) - labels
 
 
@@ -80,7 +80,7 @@ def share_sums(order: Ints, scores: Floats, power: int = 1) -> Floats:
 
 
 def list_mle_gradients(order: Ints, scores: Floats) -> Floats:
-    """The picks that the model expected of an item, less the one that it got."""
+    """The picks that the model expected of an item, minus the one that it got."""
     return share_sums(order, scores) - 1
 
 

@@ -28,4 +28,4 @@ def info_nce(queries: Floats, passages: Floats, T: float = 0.05) -> float:
 def margin_mse(teacher: Floats, scores: Floats) -> float:
     """Squared error on the teacher's margins, over all pairs (Hofstätter and others, 2020)."""
     pairs = np.triu_indices(len(scores), 1)
-    return np.mean((differences(scores) - differences(teacher))[pairs] ** 2)
+    return float(np.mean((differences(scores) - differences(teacher))[pairs] ** 2))

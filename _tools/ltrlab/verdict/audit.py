@@ -5,6 +5,7 @@ A column may give the label away, be an order, or run backwards. Nothing is chan
 
 from collections.abc import Mapping
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -150,7 +151,7 @@ def _falls(labels: Floats, values: Floats, slate: Ints) -> bool:
 
 def _backwards(measure: Measure, scores: Rankings) -> list[str]:
     """The scores whose 99% interval lies below that of tying the same rows."""
-    gaps = {}
+    gaps: dict[str, Any] = {}
     for name, ranking in scores.items():
         both = ranking, 0 * np.asanyarray(ranking)
         ours, tied = (measure.report(one, only_first=True).per_slate.iloc[:, 0] for one in both)

@@ -32,8 +32,8 @@ from ltrlab.verdict.summary import LeakageWarning, shared_ids_note
 from ltrlab.verdict.training import Trainer, Trial, fit
 
 ABOUT_NEW_SLATES = (
-    "This is about new values of the slate id: if one query or user returns under several ids, "
-    "name its column in --split-by (split_by= in Python)."
+    "This holds for slates with new ids. If one query or user returns under several ids, name "
+    "its column in `--split-by` (`split_by=` in Python)."
 )
 
 

@@ -106,7 +106,7 @@ class OfTrees(Exercise):
     def mark(self, answer: Answer) -> str:
         predicting = partial(_predictions, answer)
         vars(predicting)["__code__"] = getattr(answer, "__code__", None)  # to name its lines
-        return super().mark(predicting).replace("it returns", "the rows' leaves add up to")
+        return super().mark(predicting).replace("it returns", "your trees, with no rate, predict")
 
 
 def _predictions(grow: Answer, bins: Ints, *rest: Any) -> Floats | None:
@@ -204,7 +204,8 @@ STEPS: dict[str, Exercise | ByResult] = {
         {"A row in the split's own bin goes left.": lambda tree, bins: _predict(tree, bins + 1)},
     ),
     "grow_tree": OfTrees(
-        [(*rows, depth, l2) for rows in ROWS for depth, l2 in [(0, 1.0), (1, 1.0), (2, 0.1)]],
+        [(*rows, depth, l2) for rows in ROWS for depth, l2 in [(0, 1.0), (1, 1.0), (2, 0.1)]]
+        + [([[1, 1], [1, 1]], [0.5, -0.3], [0.2, 0.1], 2, 1.0)],  # no split helps
         _grow,
         {
             "A leaf steps against the gradient.": lambda bins, g, *rest: _grow(bins, -g, *rest),

@@ -1,5 +1,7 @@
 """Assignment 3: fix the pipeline. It is judged by what it does, so that any sound repair passes."""
 
+from typing import Any
+
 import numpy as np
 
 from ltrlab.chapter.assignments.results import ByResult, NotYet
@@ -32,10 +34,14 @@ def _true_gain(score: Answer) -> float:
 
 def _ties(pipeline: Answer) -> str:
     log = click_log()
-    result = pipeline(log | {name: 0 * log[name] for name in [*TASTE, "visits"]})
+    blank = {name: 0 * log[name] for name in [*TASTE, "visits"]}
+    result = pipeline(log | blank | {"popularity": log["click"]})  # so production is perfect
     request, click = result["test"]["request"], result["test"]["click"]
     sizes = np.bincount(request)[request[click > 0]]
-    error = result["curve"][0] - np.mean([_chance(size) for size in sizes])
+    chance = np.mean([_chance(size) for size in sizes])
+    if result["production"] < chance + 0.1:
+        raise NotYet("Your ranks no longer follow the scores. Use chance only to break ties.")
+    error = result["curve"][0] - chance
     if error < -0.03:
         raise NotYet("Now a model that knows nothing does worse than chance. Break ties at random.")
     if not error < 0.03:
@@ -57,8 +63,15 @@ def _split(pipeline: Answer) -> str:
     return "Each user is now wholly in the training set, or wholly held out."
 
 
+def _run(pipeline: Answer) -> dict[str, Any]:
+    result: dict[str, Any] = pipeline(click_log())
+    if result["curve"][0] > _chance(PAGE) + 0.05:
+        raise NotYet("The fault of step 2 or 3 is back. Did you copy an original over your repair?")
+    return result
+
+
 def _sign(pipeline: Answer) -> str:
-    result = pipeline(click_log())
+    result = _run(pipeline)
     if _true_gain(result["score"]) < 0.01 or result["curve"][-1] < _chance(PAGE) + 0.03:
         raise NotYet(f"{STILL_THERE} Training does not make the model better.")
     return "Training now makes the model better."
@@ -66,7 +79,7 @@ def _sign(pipeline: Answer) -> str:
 
 def _leak(pipeline: Answer) -> str:
     log = click_log()
-    score = pipeline(log)["score"]
+    score = _run(pipeline)["score"]
     if not np.allclose(score(log), score(log | {"visits": log["visits"][::-1]})):
         raise NotYet(f"{STILL_THERE} The model relies on something that launch will not have.")
     if _true_gain(score) < 0.03:
@@ -77,18 +90,20 @@ def _leak(pipeline: Answer) -> str:
 def _judge(score: Answer, claim: float, advice: str) -> str:
     gain = _true_gain(score)
     best = _true_gain(lambda pages: sum(TASTE[name] * pages[name] for name in TASTE))
-    found = f"On the test users the model gains {gain:+.3f} on production. Offline: {claim:+.3f}."
+    found = f"At launch the model gains {gain:+.3f} on production. Your estimate is {claim:+.3f}."
     if gain < best - QUALITY_MARGIN:
         raise NotYet(f"{found}\nThese features can gain {best:+.3f}. {advice}")
     if not abs(claim - gain) < CLAIM_MARGIN:
-        raise NotYet(f"{found}\nThe model is good. Is it measured with this log's own θ?")
+        raise NotYet(
+            f"{found}\nThe model is good. Is the gain measured on targets, with this log's θ?"
+        )
     return found
 
 
 def _position(pipeline: Answer) -> str:
-    result = pipeline(click_log())
+    result = _run(pipeline)
     claim = result["curve"][-1] - result["production"]
-    return _judge(result["score"], claim, "What else is the model learning from the clicks?")
+    return _judge(result["score"], claim, "What else do the clicks teach? Do you divide by θ?")
 
 
 def _ship(ship: Answer) -> str:
@@ -102,7 +117,7 @@ def _ship(ship: Answer) -> str:
             f"{found}\nBut the interval from {low:+.3f} to {high:+.3f} has the wrong width. "
             "Resample the held-out users, and take the 2.5% and 97.5% quantiles of the gain."
         )
-    return found
+    return f"{found} Your interval is {low:+.3f} to {high:+.3f}."
 
 
 PAGES = [1, 2, 3] * 4, [1, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 0], [True] * 9 + [False] * 3

@@ -32,6 +32,7 @@ def cube_of_the_sum(s: Floats) -> float:
 ERRORS = Named(textbook.squared_error_gradients)
 SLATES = [[[1.0, 0.0], [0.0, 2.0], [1.0, 5.0]], [[2.0, 1.0], [3.0, 0.0], [0.0, 1.0]]]
 LABELS = [[1, 0, 0], [0, 2, 1]]
+MANY_TIES = [0, 1, 0, 2, 0, 3, 1, 0] * 3, [0.0, 1.0, 0.0] * 8, 24  # a short sort is stable by luck
 
 
 def _pair_weights(rng: Random, n: int) -> list[list[float]]:
@@ -74,7 +75,7 @@ def _beats_popularity(score: Answer) -> str:
 
 STEPS: dict[str, Exercise | ByResult] = {
     "slate_ndcg": Exercise(
-        [([0, 1], [1.0, 1.0], 2), ([0, 2, 1], [0.5, 0.5, 0.1], 2)],
+        [([0, 1], [1.0, 1.0], 2), ([0, 2, 1], [0.5, 0.5, 0.1], 2), MANY_TIES],
         ndcg,
         {
             "The highest score gets rank 1.": lambda y, s, k: ndcg(y, -s, k),
@@ -83,6 +84,9 @@ STEPS: dict[str, Exercise | ByResult] = {
             "Cut the ideal order at k too.": lambda y, s, k: dcg(y, s, k) / dcg(y, y),
             "Only the top k ranks count.": lambda y, s, k: ndcg(y, s),
             "Sort the labels by their scores first.": lambda y, s, k: ndcg(y, 0 * s, k),
+            'Tied films must keep their order: pass kind="stable".': lambda y, s, k: ndcg(
+                y[np.argsort(-s)], 0 * s, k
+            ),
             "Tied films must keep their order: sort -s, and do not reverse.": lambda y, s, k: ndcg(
                 y[::-1], s[::-1], k
             ),

@@ -79,13 +79,13 @@ class Exercise:
                 given.append(_call(answer, case))
             except Exception as error:  # a wrong answer must not stop Run All
                 raised = f"{_culprit(answer, error)} raised {type(error).__name__}: {error}"
-                return f"Given {_listed(case)}, {raised}", case
+                return f"Given {_named(answer, case)}, {raised}", case
         if all(result is None for result in given):
             return "Not attempted yet." if _is_blank(answer) else NO_RETURN, self.trials[0]
         for case, result, expected in zip(self.trials, given, self.results(self.right)):
             if not _same(result, expected):
                 evidence = "it returns {}, not {}.".format(*_told_apart(result, expected))
-                return f"{self._diagnose(given)}\nGiven {_listed(case)}, {evidence}", case
+                return f"{self._diagnose(given)}\nGiven {_named(answer, case)}, {evidence}", case
         return CORRECT, None
 
     def _diagnose(self, given: list[Any]) -> str:
@@ -97,7 +97,7 @@ class Exercise:
                 return advice
         if all(_same(*pair, within=1e-3) for pair in zip(given, self.results(self.right))):
             return "Very nearly. Did you round the result, or a constant?"
-        return "Not yet, and it is none of the usual slips. Work this case by hand:"
+        return "Not yet. Work this case by hand:"
 
 
 def _call(answer: Answer, case: tuple[Any, ...]) -> Any:
@@ -122,6 +122,14 @@ def _listed(case: tuple[Any, ...]) -> str:
     return ", ".join(map(str, case))
 
 
+def _named(answer: Answer, case: tuple[Any, ...]) -> str:
+    """The case, under the names that the reader gave the arguments."""
+    code = getattr(answer, "__code__", None)
+    if code is None or code.co_argcount < len(case):
+        return _listed(case)
+    return ", ".join(f"{name}={value}" for name, value in zip(code.co_varnames, case))
+
+
 def _same(given: Any, expected: Any, within: float = 1e-6) -> bool:
     try:
         ours, theirs = np.asarray(given, dtype=float), np.asarray(expected, dtype=float)
@@ -137,6 +145,8 @@ def _told_apart(result: Any, expected: Any) -> tuple[str, str]:
 
 
 def _shown(result: Any, digits: int) -> str:
+    if isinstance(result, bool | np.bool_):
+        return str(result)
     try:
         return str(np.round(np.asarray(result) + 0, digits).tolist())
     except (TypeError, ValueError):
