@@ -10,6 +10,7 @@ SPEED = {
     "lambdamart": ("boosting:lambdamart", "LambdaMART's fit, beside LightGBM and XGBoost"),
     "yetirank": ("boosting:yetirank", "YetiRank's fit, beside CatBoost"),
     "predict": ("boosting:predict", "a large batch and one slate, beside LightGBM"),
+    "compare": ("whole_jobs:main", "ltr-demo compare, from start to end"),
     "together": ("together:main", "two fits at once, beside one alone"),
     "ndcg": ("metrics:main", "NDCG@10 on a million rows, beside scikit-learn"),
     "trec": ("trec:main", "a TREC run of a million lines, beside pytrec_eval"),

@@ -1,5 +1,6 @@
 """The real rows that the benchmarks run on, larger sets drawn from them, and our two rankers."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 import ltr_demo as ltr
 from ltrlab.core.arrays import Ints
 from ltrlab.core.slates import group
-from ltrlab.datasets.mq2008 import mq2008_at_hand
+from ltrlab.datasets.mq2008 import MQ2008
 
 LIGHTGBM_LOSS = ltr.LambdaRank(truncation=30, normalize=True)
 CATBOOST_LOSS = ltr.YetiRank(decay=0.85)
@@ -25,7 +26,7 @@ class Split(NamedTuple):
 @cache
 def real_sets() -> dict[str, ltr.RankingData]:
     sets = {"MovieLens": pooled([ltr.load_movielens("popular")])}
-    if mq2008_at_hand():
+    if os.environ.get(MQ2008.variable) or MQ2008.is_cached():
         sets["MQ2008"] = pooled(ltr.load_mq2008()[0])
     for name, (first, *others) in FILES.items():
         like = ltr.read_ranking(first)
