@@ -21,16 +21,16 @@ class Fit(NamedTuple):
 
 
 def lambdamart() -> None:
-    heading("LambdaMART's fit; then our held-out NDCG@10 less the faster peer's, with its interval")
+    heading("LambdaMART's fit; then our held-out NDCG@10 minus the faster peer's")
     for work, split in splits(SIZES):
         rivals = {"LightGBM": fit(peers.lightgbm, split), "XGBoost": fit(peers.xgboost, split)}
         ours = partial(workloads.boost, loss=LIGHTGBM_LOSS)
         report(work, fit(ours, split), rivals)
-        report("  no toll on thresholds, any depth", fit(partial(ours, **SAME_WORK), split), rivals)
+        report("  every threshold, any depth", fit(partial(ours, **SAME_WORK), split), rivals)
 
 
 def yetirank() -> None:
-    heading("YetiRank's fit; then our held-out NDCG@10 less CatBoost's, with its interval")
+    heading("YetiRank's fit; then our held-out NDCG@10 minus CatBoost's, with its interval")
     for work, split in splits(SIZES[:2]):
         ours = fit(partial(workloads.boost, loss=CATBOOST_LOSS), split)
         report(work, ours, {"CatBoost": fit(peers.catboost, split)})

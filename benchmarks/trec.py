@@ -10,7 +10,7 @@ import pytrec_eval
 
 import ltr_demo as ltr
 from benchmarks.measuring import heading, speedup, timed
-from ltrlab.metrics.report import evaluate
+from ltrlab.verdict.evaluation import evaluate
 
 N_QUERIES, DEPTH, JUDGED = 1000, 1000, 100
 MEASURES = {
