@@ -76,6 +76,8 @@ def test_the_command_prints_the_worked_tables(package, project, scripts, worked_
     run(*install, package(project), cwd=scripts)
     location = run(scripts / "python", "-c", USE_THE_LIBRARY, cwd=scripts)
     assert "environment" in location
+    package_folder = Path(location.split("'")[-2]).with_name("ltrlab")
+    assert len([*package_folder.rglob("*.txt")]) == len([*ROOT.glob("_tools/ltrlab/**/*.txt")])
     assert worked_tables.strip()
     assert run(scripts / "ltr-demo", cwd=scripts) == worked_tables
 

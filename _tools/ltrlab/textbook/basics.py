@@ -35,7 +35,7 @@ def differences(values: NDArray) -> Floats:
 
 def gain(labels: Floats) -> Floats:
     """G(y) = 2^y − 1."""
-    return np.exp2(np.float64(labels)) - 1
+    return np.exp2(np.float64(1) * labels) - 1
 
 
 def discount(ranks: NDArray) -> Floats:
