@@ -23,6 +23,10 @@ def from_trec_eval(labels, scores, qid, doc, k, relevant_from=1):
     measures |= {"MRR": "recip_rank", "MAP": "map"}
     evaluator = pytrec_eval.RelevanceEvaluator(judged, set(measures.values()), relevant_from)
     found = evaluator.evaluate(run)
+    if k and np.ma.is_masked(scores):  # a run's report has this too, and trec_eval has not
+        measures[f"MRR@{k}"] = "cut"
+        for query in found.values():
+            query["cut"] = query["recip_rank"] * (query["recip_rank"] >= 1 / k)
     return {
         title: np.mean([query[name.replace(".", "_")] for query in found.values()])
         for title, name in measures.items()
