@@ -35,7 +35,7 @@ PEERS = list(RANKERS)[2:]
 
 def main() -> None:
     heading(f"Real sets: {N_FOLDS}-fold cross-validation by slate, {N_SEEDS} times on small sets")
-    line("", *(f"{name:>10}" for name in RANKERS), "default less the best peer")
+    line("", *(f"{name:>10}" for name in RANKERS), "default minus the best peer")
     table = pd.DataFrame([report(name, folds(data)) for name, data in real_sets().items()])
     heading("Mean gap over the real sets, with Student's 95% interval")
     for one, other in [("LambdaMART", "LightGBM"), *(("default", peer) for peer in PEERS)]:
