@@ -41,7 +41,7 @@ def main() -> None:
     for one, other in [("LambdaMART", "LightGBM"), *(("default", peer) for peer in PEERS)]:
         gaps = table[one] - table[other]
         interval = ltr.Interval(gaps.mean(), *stats.ttest_1samp(gaps, 0).confidence_interval())
-        line(f"{one} less {other}", f"{interval:+.4f}")
+        line(f"{one} minus {other}", f"{interval:+.4f}")
     heading(f"Simulated sets: {N_TRAIN} slates to train and {N_TEST:,} to test, {N_SEEDS} times")
     for name, rule in sharp.RULES.items():
         report(name, simulations(partial(sharp.sharp_set, rule)))

@@ -71,7 +71,7 @@ def fit_jointly(
     anchor = gradient + information @ estimate
 
     def marginal_likelihood(sds: Floats) -> float:
-        """Its logarithm, by Laplace's approximation, doubled and less a constant."""
+        """Its logarithm, by Laplace's approximation, doubled, up to a constant."""
         total = information + np.diag(precision(sds))
         fit = anchor @ np.linalg.solve(total, anchor)
         return round(fit + np.log(precision(sds)).sum() - np.linalg.slogdet(total)[1], 4)
