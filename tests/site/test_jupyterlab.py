@@ -36,6 +36,8 @@ def notebook(tmp_path):
     for cell in copy.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
+    changed = next(cell for cell in copy.cells if "decay = 0.85" in cell.source)
+    changed.source = changed.source.replace("0.85", "0.8")
     copy.cells.append(new_code_cell(SLOW_CELL))
     (tmp_path / "notebooks").mkdir()
     nbformat.write(copy, tmp_path / "notebooks" / NOTEBOOK.name)
@@ -106,6 +108,7 @@ def test_run_all_drag_a_slider_then_solve_an_exercise(lab, notebook, tmp_path):
     (tmp_path / "notebooks" / "seen").touch()
     expect(lab.get_by_text("The end.")).to_be_attached()
     expect(lab.get_by_text("Working for")).to_have_count(0)
+    expect(lab.get_by_text("You have changed this cell.")).to_have_count(1)
     expect(lab.locator(".jp-RenderedImage img").first).to_be_attached()
 
     figure = lab.locator(".jp-OutputArea .js-plotly-plot").first
