@@ -27,6 +27,6 @@ def what_is_lacking(notebook):
     data = Download(DATA_SETS[notebook])
     if notebook == "17_text" and not (find_spec("torch") and find_spec("transformers")):
         return "PyTorch and transformers: `make torch` installs them"
-    if not (os.environ.get(data.variable) or data.is_cached()):
+    if not data.is_at_hand():
         return f"its data: call ltr.load_{data.name}() once, or set {data.variable}"
     return None

@@ -4,25 +4,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-import pandas as pd
-
 import ltr_demo as ltr
 from benchmarks import workloads
 from benchmarks.measuring import command_cost, heading
 
 COMMAND = [sys.executable, "-c", "from ltrlab.command.cli import main; main()", "compare"]
+ROLES = ["--qid", "request", "--label", "clicked", "--baseline", "production_score"]
 
 
 def main() -> None:
     heading("ltr-demo compare, as a whole process, once compiled")
-    films = ltr.load_movielens()
-    log = ltr.clicks.simulate_log(films, 8000)
-    table = pd.DataFrame(log.features).add_prefix("x")
-    table = table.assign(qid=log.qid, label=log.labels, position=log.position, old=log.production)
+    log = ltr.clicks.simulate_log(ltr.load_movielens(), 8000)
     with tempfile.TemporaryDirectory() as folder:
         clicks = Path(folder, "clicks.csv")
-        table.to_csv(clicks, index=False)
-        jobs = {"a click log of 80,000 rows": [str(clicks), "--baseline", "old"]}
+        log.to_frame().to_csv(clicks, index=False)
+        jobs = {"a click log of 80,000 rows": [str(clicks), *ROLES]}
         for name, data in workloads.real_sets().items():
             path = workloads.write_letor(data, Path(folder, f"{name}.txt"))
             jobs[f"{name}, {len(data.labels):,} rows"] = [str(path)]

@@ -1,6 +1,5 @@
 """The real rows that the benchmarks run on, larger sets drawn from them, and our two rankers."""
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -26,7 +25,7 @@ class Split(NamedTuple):
 @cache
 def real_sets() -> dict[str, ltr.RankingData]:
     sets = {"MovieLens": pooled([ltr.load_movielens("popular")])}
-    if os.environ.get(MQ2008.variable) or MQ2008.is_cached():
+    if MQ2008.is_at_hand():
         sets["MQ2008"] = pooled(ltr.load_mq2008()[0])
     for name, (first, *others) in FILES.items():
         like = ltr.read_ranking(first)

@@ -74,6 +74,7 @@ def test_a_folder_gives_the_official_folds_with_no_download(server, tmp_path, mo
         (tmp_path / name).write_bytes(text)
     assert queries(load_mq2008(tmp_path)) == OFFICIAL
     monkeypatch.setenv("LTR_MQ2008", str(tmp_path))
+    assert MQ2008.is_at_hand()
     assert load_mq2008()[1][0].feature("1").tolist() == [2, 0, 3, 0, 4, 0]
     (tmp_path / "S4.txt").unlink()
     with pytest.raises(FileNotFoundError, match=r"lacks S4\.txt"):
@@ -82,11 +83,11 @@ def test_a_folder_gives_the_official_folds_with_no_download(server, tmp_path, mo
 
 
 def test_each_part_is_downloaded_once(server):
-    assert not MQ2008.is_cached()
+    assert not MQ2008.is_at_hand()
     assert server.asked == []
     assert queries(load_mq2008()) == queries(load_mq2008()) == OFFICIAL
     assert server.asked == list(PARTS)
-    assert MQ2008.is_cached()
+    assert MQ2008.is_at_hand()
 
 
 def test_trecs_files_are_downloaded_once_and_joined(server):

@@ -34,8 +34,10 @@ class Download:
             raise FileNotFoundError(f"{given} lacks {missing[0]}; {self._list()} names every file")
         return paths
 
-    def is_cached(self) -> bool:
-        return all((self._cache() / name).is_file() for name, *_ in self._lines())
+    def is_at_hand(self) -> bool:
+        """Whether loading needs no download: the variable names a folder, or all is cached."""
+        cached = ((self._cache() / name).is_file() for name, *_ in self._lines())
+        return bool(os.environ.get(self.variable)) or all(cached)
 
     def _list(self) -> Path:
         return LISTS / f"{self.name}.txt"
