@@ -9,6 +9,7 @@ from ltrlab import textbook
 from ltrlab.core.ordering import best_first
 from ltrlab.core.slates import Slates
 from ltrlab.core.sort_kernels import sort_slates
+from ltrlab.core.team import ALONE
 
 SIZES = st.integers(1, 40) | st.sampled_from([159, 160, 161, 320, 321, 1300])
 
@@ -22,5 +23,5 @@ def test_each_slate_is_sorted_as_the_textbook_sorts_it(sizes, n_levels, seed):
     assert_array_equal(best_first(scores, starts), expected)
     compiled = np.empty_like(expected)
     for slate in range(len(sizes)):
-        sort_slates(slate, slate + 1, scores, starts, compiled)
+        sort_slates(ALONE, slate, slate + 1, scores, starts, compiled)
     assert_array_equal(compiled, expected)

@@ -1,6 +1,7 @@
 """Kernels on plain threads: shared work, other threads, forks, quotas and read-only folders."""
 
 import builtins
+import ctypes
 import io
 import os
 import shutil
@@ -11,12 +12,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import ltr_demo as ltr
 from ltrlab.core import threads
+from ltrlab.core.team import shared_out, team_for
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's processes")
 
@@ -121,6 +124,57 @@ def test_the_count_obeys_affinity_and_a_containers_quota(
     assert threads.thread_count() == 5
 
 
+@numba.njit(nogil=True)
+def add_to_each(team, first, stop, amount, totals, room):
+    if shared_out(team, first, stop):
+        return
+    for n in range(first, stop):
+        totals[n] += amount * np.ones(room[n])[0]
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_a_team_does_each_item_once(use_threads, count):
+    use_threads(count)
+    found, expected = np.zeros((2, 12))
+    for first, stop in np.sort(np.random.default_rng(0).integers(13, size=(5000, 2))):
+        add_to_each(team_for(1e5), first, stop, 0.5, found, np.ones(12, int))
+        expected[first:stop] += 0.5
+    assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("greedy", [0, 1])
+def test_a_team_reports_running_out_of_memory_and_works_on(use_threads, greedy):
+    use_threads(2)
+    room, totals = np.ones(2, int), np.zeros(2)
+    with pytest.raises(MemoryError):
+        add_to_each(team_for(1e5), 0, 2, 0.0, totals, room + 2**58 * (np.arange(2) == greedy))
+    add_to_each(team_for(1e5), 0, 2, 1.0, totals, room)
+    assert totals.tolist() == [1, 1]
+
+
+@linux_only
+def test_helpers_take_part_and_then_go_back_to_sleep(use_threads):
+    use_threads(3)
+    system = ctypes.CDLL(None)
+    sleep = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(("usleep", system))
+    thread = ctypes.CFUNCTYPE(ctypes.c_long)(("pthread_self", system))
+
+    @numba.njit(nogil=True)
+    def sign(team, first, stop, signatures):
+        if not shared_out(team, first, stop):
+            signatures[first:stop] = thread()
+            sleep(100_000)
+
+    signatures, seen = np.zeros(3, int), set()
+    for _ in range(100):  # on a busy machine, a helper may come too late
+        sign(team_for(1e6), 0, 3, signatures)
+        if len(seen := set(signatures)) == 3:
+            break
+    assert len(seen) == 3
+    meeting = threading.Barrier(3, timeout=60)  # which needs both workers to have left their seats
+    assert sorted(threads.run_together([meeting.wait] * 3)) == [0, 1, 2]
+
+
 def fitted_scores(loss=None):
     data = ltr.simulate_ranking(60, 10, 7)
     features = np.c_[data.features, data.features[:, :2]]  # twins tie, across blocks too
@@ -183,7 +237,7 @@ import numpy as np, ltr_demo as ltr
 from ltrlab.models.trees.leaves import newton_leaves
 ltr.BoostedRanker()
 print(ltr.__file__)
-print(*newton_leaves(np.array([0, 0]), np.array([1.0, 2.0]), np.ones(2), 1.0))
+print(*newton_leaves(np.array([0, 0]), np.array([1.0, 2.0]), np.ones(2), np.ones(1)))
 """
     settings = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
     assert python(program, PYTHONPATH=str(tmp_path), **settings) == [blocked, "-1.0"]

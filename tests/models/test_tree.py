@@ -71,19 +71,27 @@ def test_newton_leaves_are_the_textbooks():
         steps = [
             textbook.newton_step(gradient[leaf == n], hessian[leaf == n], l2) for n in range(4)
         ]
-        assert_allclose(newton_leaves(leaf, gradient, hessian, l2), steps)
+        assert_allclose(newton_leaves(leaf, gradient, hessian, np.full(4, l2)), steps)
 
 
-def test_wrong_guesses_at_the_next_splits_change_no_tree():
-    binned = bin_features(FEATURES, np.arange(len(QID)), 255)
+def test_a_grower_carries_nothing_over_from_tree_to_tree():
+    binned, limits = bin_features(FEATURES, np.arange(len(QID)), 255), Limits(12, 12, 1, 8.0, 8.0)
     gradient, hessian = ltr.RankNet().gradients(LABELS, np.zeros(len(QID)), QID)
-    found = []
-    for last_trees_least_gain in (0, np.inf):  # open every leaf, or only the best
-        grower = TreeGrower(binned, Limits(12, 12, 1, 8.0, 8.0))
-        grower.progress["least_gain"] = last_trees_least_gain
-        found.append(grower.grow(gradient, hessian, 0, 0.0, 1))
+    used, new = TreeGrower(binned, limits), TreeGrower(binned, limits)
+    used.grow(gradient[::-1].copy(), hessian, 0, 0.0, 2)
+    found = [grower.grow(gradient, hessian, 0, 0.0, 1) for grower in (used, new)]
     assert_equal(*found)
     assert len(found[0].tree.left) == 23
+
+
+def test_a_negative_hessian_counts_as_zero():
+    binned, limits = bin_features(FEATURES, np.arange(len(QID)), 255), Limits(12, 12, 1, 8.0, 8.0)
+    gradient, hessian = np.random.default_rng(0).normal(size=(2, len(QID)))
+    found = []
+    for weights in (hessian, np.maximum(hessian, 0)):
+        tree, leaf, l2 = TreeGrower(binned, limits).grow(gradient, weights, 0, 1.0, 1)
+        found.append((tree, newton_leaves(leaf, gradient, weights, l2)))
+    assert_equal(*found)
 
 
 def test_many_sparse_and_constant_features_are_all_searched():

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
-from ltrlab.core.threads import in_parallel
 
 FEW_ROWS = 1000  # so few are sorted by NumPy, and nothing need be compiled
 
@@ -15,7 +14,8 @@ def best_first(scores: Floats, starts: Ints) -> Ints:
         slate = np.repeat(np.arange(n_slates), np.diff(starts))
         return np.lexsort((-scores, slate)).astype(np.int64)
     from ltrlab.core.sort_kernels import sort_slates
+    from ltrlab.core.team import team_for
 
     order = np.empty(len(scores), np.int64)
-    in_parallel(sort_slates, n_slates, scores, starts, order, nanoseconds=10 * len(scores))
+    sort_slates(team_for(10 * len(scores)), 0, n_slates, scores, starts, order)
     return order

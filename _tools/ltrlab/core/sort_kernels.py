@@ -3,6 +3,7 @@
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out
 from ltrlab.core.threads import inner_kernel, kernel
 
 SHORT = 12  # up to here, setting up to compare in groups costs more than it saves
@@ -11,8 +12,12 @@ GROUP = 8  # comparisons made at once
 
 
 @kernel
-def sort_slates(first: int, stop: int, scores: Floats, starts: Ints, order: Ints) -> None:
+def sort_slates(
+    team: Team, first: int, stop: int, scores: Floats, starts: Ints, order: Ints
+) -> None:
     """Fill `order` with each slate's rows by descending score; tied rows keep their order."""
+    if shared_out(team, first, stop):
+        return
     keys, room = np.empty(RUN), np.empty(2 * RUN + starts[stop] - starts[first], np.int64)
     for slate in range(first, stop):
         start, end = starts[slate], starts[slate + 1]

@@ -1,8 +1,8 @@
 """Compiled kernels, and the threads that share their work.
 
 Kernels release the interpreter's lock and run on plain threads, which sleep when idle. Numba's own
-`parallel=True` is slower to compile, spins while it waits, and survives neither a fork nor, on some
-machines, calls from two threads.
+`parallel=True` is slower to compile, and survives neither a fork nor, on some machines, calls from
+two threads. A kernel that runs for every tree shares its work through `team.py`, which is quicker.
 """
 
 import os
@@ -43,12 +43,12 @@ def inner_kernel(function: Callable[..., Any]) -> Any:
     return kernel(function, no_cpython_wrapper=True)
 
 
-def lean_kernel(function: Callable[..., Any]) -> Any:
-    """A kernel that allocates nothing, and so need not count references to its arrays.
+def lean_kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """An inner kernel that allocates nothing, and so need not count references to its arrays.
 
     Threads that slice the same array would otherwise queue at its counter.
     """
-    return kernel(function, _nrt=False)
+    return kernel(function, no_cpython_wrapper=True, _nrt=False, **options)
 
 
 def thread_count() -> int:
@@ -98,6 +98,11 @@ def run_together(calls: Sequence[Callable[[], Any]]) -> list[Any]:
         for job in jobs:
             job.waiting.clear()
     return [job.result() for job in jobs]
+
+
+def in_background(call: Callable[[], Any]) -> None:
+    """Have a worker make the call, once one is free."""
+    _queue().put(_Job(call))
 
 
 def side_by_side(calls: Sequence[Callable[[], Any]], what: str) -> list[Any]:

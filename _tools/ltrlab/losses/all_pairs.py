@@ -70,12 +70,13 @@ class BoundAllPairs(BoundPairs):
 
     def _derivatives(self, scores: Floats, order: Ints) -> tuple[Floats, Floats, Floats]:
         """The gradient, the Hessian, and the factor by which each slate's were damped."""
+        from ltrlab.core.team import team_for
         from ltrlab.losses.pair_kernels import fill_derivatives
 
         n_slates = len(self.graded.starts)
         out = np.zeros_like(scores), np.zeros_like(scores), np.empty(n_slates)
         arguments = self.graded, self.rules, scores, order, *out
-        in_parallel(fill_derivatives, n_slates, *arguments, nanoseconds=self.nanoseconds)
+        fill_derivatives(team_for(self.nanoseconds), 0, n_slates, *arguments)
         return out
 
     def _damped(self, scores: Floats) -> tuple[Graded, Ints]:

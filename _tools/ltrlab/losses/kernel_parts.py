@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ltrlab.core.threads import kernel
+from ltrlab.core.threads import lean_kernel
 
 FAINT = 1e-100  # odds below this are too near underflow to divide by
 
-# A helper allocates nothing, so it can skip Numba's counting of references to arrays.
-helper = kernel(no_cpython_wrapper=True, forceinline=True, _nrt=False)
+helper = lean_kernel(forceinline=True)
 index: Any = np.uint64  # unsigned, so that Numba need not test for a negative one
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out
 from ltrlab.core.threads import inner_kernel, kernel
 from ltrlab.losses.kernel_parts import FAINT, helper, index, plain_shares, shares
 from ltrlab.losses.pair_rules import Graded, Rules, Weighting
@@ -137,6 +138,7 @@ def add_pairs(
 
 @kernel
 def fill_derivatives(
+    team: Team,
     first: int,
     last: int,
     graded: Graded,
@@ -148,6 +150,8 @@ def fill_derivatives(
     factors: Floats,
 ) -> None:
     """Fill in each row's gradient and Hessian, and the factor by which each slate's are damped."""
+    if shared_out(team, first, last):
+        return
     room, a = make_room(len(graded.discount)), rules.shape
     sums, terms = np.empty((len(graded.discount), 2)), np.empty((2, len(graded.discount)))
     for slate in range(first, last):
@@ -157,6 +161,8 @@ def fill_derivatives(
         for i in range(index(n)):
             sums[i, 0] = sums[i, 1] = 0.0
         for i in range(index(n)):
+            if graded.first_worse[index(start) + i] == n:  # nor has any later item a worse one
+                break
             total += 2 * a * add_pairs(i, start, n, graded, rules, by_gap, room, terms, sums)
         factor = np.log1p(total) / np.log(2.0) / total if rules.damp and total > 1e-300 else 1.0
         for row in range(index(start), index(stop)):

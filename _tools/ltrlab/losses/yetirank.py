@@ -11,7 +11,6 @@ from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.checks import check_at_most
 from ltrlab.core.options import check_count, check_number
 from ltrlab.core.ordering import best_first
-from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import as_slate
 from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 from ltrlab.losses.confusion import check_confusion
@@ -114,15 +113,16 @@ class _BoundYetiRank(BoundPairs):
         )
 
     def gradients(self, scores: Floats, rng: Seed) -> Derivatives:
+        from ltrlab.core.team import team_for
         from ltrlab.losses.yetirank_kernels import add_neighbours
 
         loss, (_, labels, weights) = self.loss, self.rows
         gradient, hessian = np.zeros_like(scores), np.zeros_like(scores)
-        in_parallel(
-            add_neighbours, len(self.starts), self.starts, self.stops, labels, weights, scores,
-            draw_seeds(len(scores), rng), loss._n_resorts, float(loss.noise), self.worth,
+        seeds, n_resorts = draw_seeds(len(scores), rng), loss._n_resorts
+        add_neighbours(
+            team_for(4 * n_resorts * len(scores)), 0, len(self.starts), self.starts, self.stops,
+            labels, weights, scores, seeds, n_resorts, float(loss.noise), self.worth,
             self.confidence, loss.decay is not None, gradient, hessian,
-            nanoseconds=4 * loss._n_resorts * len(scores),
         )  # fmt: skip
         return gradient, hessian
 

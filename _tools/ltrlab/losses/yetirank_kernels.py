@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out
 from ltrlab.core.threads import kernel
 from ltrlab.losses import noise
 from ltrlab.losses.kernel_parts import helper, index, shares
@@ -21,6 +22,7 @@ uniform, logistic_noise = helper(noise.uniform), helper(textbook.logistic_noise)
 
 @kernel
 def add_neighbours(
+    team: Team,
     first: int,
     last: int,
     starts: Ints,
@@ -38,6 +40,8 @@ def add_neighbours(
     hessian: Floats,
 ) -> None:
     """Add to each row the derivatives of its pairs, over all the re-sorts."""
+    if shared_out(team, first, last):
+        return
     odds, keys = np.empty(len(worth) + 1), np.empty((len(worth) + 1) * LANES, np.int64)
     for slate in range(first, last):
         start, n = index(starts[slate]), stops[slate] - starts[slate]

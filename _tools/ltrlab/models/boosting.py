@@ -174,7 +174,6 @@ class BoostedRanker(Ranker):
         while True:
             seed = int(rng.integers(2**63))  # of the free thresholds, and of the loss's noise
             lambdas, ws = objective.gradients(scores, seed)
-            ws = np.maximum(ws, 0)
             if self.split_gain == "least_squares":
                 grown = grower.grow(lambdas, np.ones_like(ws), self.min_leaf_size, l2_rows, seed)
             else:
@@ -187,8 +186,7 @@ class BoostedRanker(Ranker):
                 steps = joint_leaves(leaf, lambdas, pairs, l2 * l2_share)
             # Cut to 7 digits, so that all processors agree.
             tree.value[:] = (self.learning_rate * steps).astype(np.float32)
-            counts.append(np.zeros(len(tree.value), np.int64))
-            add_leaves(scores, leaf, tree.value, counts[-1])
+            counts.append(add_leaves(scores, leaf, tree.value))
             yield tree
 
     def _keep_best(

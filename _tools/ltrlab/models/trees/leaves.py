@@ -1,4 +1,4 @@
-"""The values of a tree's leaves. `l2` is one penalty, or one for each node."""
+"""The values of a tree's leaves. `l2` holds a penalty for each node."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,22 +7,25 @@ import numpy as np
 
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out, team_for
 from ltrlab.core.threads import kernel
+from ltrlab.models.trees.counting import N_SLICES, positive, slice_of
 
 
-def newton_leaves(leaf: Ints, gradient: Floats, hessian: Floats, l2: float | Floats) -> Floats:
+def newton_leaves(leaf: Ints, gradient: Floats, hessian: Floats, l2: Floats) -> Floats:
     """−Λ / (W + l2) for each leaf: `textbook.newton_step`, for all of them in one pass."""
-    gradients, hessians = np.zeros((2, leaf.max() + 1))
-    _sum_by_leaf(leaf, gradient, hessian, gradients, hessians)
+    sums = np.zeros((N_SLICES, len(l2), 2))
+    _sum_by_leaf(team_for(10 * len(leaf)), 0, N_SLICES, leaf, gradient, hessian, sums)
+    gradients, hessians = sums.sum(axis=0).T
     hessians += l2
     return np.divide(-gradients, hessians, out=np.zeros(len(gradients)), where=hessians > 0)
 
 
 def joint_leaves(
-    leaf: Ints, gradient: Floats, pairs: Iterable[tuple[Ints, Ints, Floats]], l2: float | Floats
+    leaf: Ints, gradient: Floats, pairs: Iterable[tuple[Ints, Ints, Floats]], l2: Floats
 ) -> Floats:
     """One Newton step for all leaves together, from batches of (row, row, the pair's Hessian)."""
-    size = leaf.max() + 1
+    size = len(l2)
     links = np.zeros((size, size))
     for better, worse, hessian in pairs:
         between = leaf[better] * size + leaf[worse]
@@ -33,19 +36,32 @@ def joint_leaves(
     return textbook.joint_leaves(np.bincount(leaf, gradient).astype(float), links, ridge)
 
 
+def add_leaves(scores: Floats, leaf: Ints, values: Floats) -> Ints:
+    """`scores += values[leaf]`. Returns the number of rows in each leaf."""
+    counts = np.zeros((N_SLICES, len(values)), np.int64)
+    _add_leaves(team_for(10 * len(leaf)), 0, N_SLICES, scores, leaf, values, counts)
+    return counts.sum(axis=0)
+
+
 @kernel
-def add_leaves(scores: Floats, leaf: Ints, values: Floats, counts: Ints) -> None:
-    """`scores += values[leaf]`, and each leaf's rows counted, in one pass."""
-    for row in range(len(leaf)):
-        scores[row] += values[np.uint64(leaf[row])]
-        counts[np.uint64(leaf[row])] += 1
+def _add_leaves(
+    team: Team, first: int, stop: int, scores: Floats, leaf: Ints, values: Floats, counts: Ints
+) -> None:
+    if shared_out(team, first, stop):
+        return
+    for n in range(first, stop):
+        for row in slice_of(n, len(leaf)):
+            scores[row] += values[np.uint64(leaf[row])]
+            counts[n, np.uint64(leaf[row])] += 1
 
 
 @kernel
 def _sum_by_leaf(
-    leaf: Ints, gradient: Floats, hessian: Floats, gradients: Floats, hessians: Floats
+    team: Team, first: int, stop: int, leaf: Ints, gradient: Floats, hessian: Floats, sums: Floats
 ) -> None:
-    """As `np.bincount`, in a quarter of the time."""
-    for row in range(len(leaf)):
-        gradients[np.uint64(leaf[row])] += gradient[row]
-        hessians[np.uint64(leaf[row])] += hessian[row]
+    if shared_out(team, first, stop):
+        return
+    for n in range(first, stop):
+        for row in slice_of(n, len(leaf)):
+            own, g, h = np.uint64(leaf[row]), gradient[row], positive(hessian[row])
+            sums[n, own, 0], sums[n, own, 1] = sums[n, own, 0] + g, sums[n, own, 1] + h

@@ -1,24 +1,28 @@
 """The best split of a node, from the histograms of its rows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out
 from ltrlab.core.threads import inner_kernel, lean_kernel
 from ltrlab.models.trees.counting import Records
 
-# What a split must obey and pay, in the cells' units.
-RULES = np.dtype([
-    ("max_depth", int),
-    ("n_free", int),  # thresholds of each feature that pay no penalty
-    ("threshold_penalty", float),  # what the others pay
-    ("l2", float),
-    ("light_l2", float),  # the penalty on a leaf that pays `light_l2_penalty`
-    ("light_l2_penalty", float),
-    ("min_leaf", float),
-], align=True)  # fmt: skip
 SPLIT = np.dtype([
     ("score", float), ("feature", int), ("last_left_bin", int), ("left_total", int)
 ], align=True)  # fmt: skip
+
+
+class Rules(NamedTuple):
+    """What a split must obey and pay, in the cells' units."""
+
+    n_free: int  # thresholds of each feature that pay no penalty
+    threshold_penalty: float  # what the others pay
+    l2: float
+    light_l2: float  # the penalty on a leaf that pays `light_l2_penalty`
+    light_l2_penalty: float
+    min_leaf: float
 
 
 @inner_kernel
@@ -29,7 +33,7 @@ def _unpack(cell: int) -> tuple[float, float]:
 
 
 @inner_kernel
-def leaf_scores(
+def _leaf_scores(
     cell: int, l2: float, light_l2: float, light_l2_penalty: float
 ) -> tuple[float, float]:
     """Λ² / (W + l2), twice what a Newton step takes off the loss, under each of the penalties."""
@@ -54,8 +58,8 @@ def _accumulate(offsets: Ints, usual: Ints, total: int, sums: Ints) -> None:
 def _split_score(
     left: int, total: int, l2: float, light_l2: float, light_l2_penalty: float, min_leaf: float
 ) -> float:
-    a, b = leaf_scores(left, l2, light_l2, light_l2_penalty)
-    c, d = leaf_scores(total - left, l2, light_l2, light_l2_penalty)
+    a, b = _leaf_scores(left, l2, light_l2, light_l2_penalty)
+    c, d = _leaf_scores(total - left, l2, light_l2, light_l2_penalty)
     allowed = (_unpack(left)[1] >= min_leaf) & (_unpack(total - left)[1] >= min_leaf)
     return (a if a > b else b) + (c if c > d else d) if allowed else 0.0
 
@@ -83,17 +87,17 @@ def _may_reach(score: float, sums: Ints, bins: range, total: int, light_l2: floa
 
 @inner_kernel
 def _best_split(
-    sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: np.void, scores: Floats,
+    sums: Ints, offsets: Ints, first_feature: int, node: np.void, rules: Rules, scores: Floats,
     split: np.void,
 ) -> None:  # fmt: skip
     """The best in a run of features. Of equals the first wins, however the runs are cut."""
-    total, penalty, min_leaf = node["total"], rules["threshold_penalty"], rules["min_leaf"]
-    l2, light_l2, light_l2_penalty = rules["l2"], rules["light_l2"], rules["light_l2_penalty"]
+    total, penalty, min_leaf = node["total"], rules.threshold_penalty, rules.min_leaf
+    l2, light_l2, light_l2_penalty = rules.l2, rules.light_l2, rules.light_l2_penalty
     best, best_feature, best_at = 0.0, 0, offsets[0]
     # The free thresholds come first, as they set a bar that spares most of the other work.
     for feature in range(len(offsets) - 1):
         start, stop = offsets[feature], offsets[feature + 1] - 1
-        spacing = -((start - stop) // rules["n_free"]) or 1
+        spacing = -((start - stop) // rules.n_free) or 1
         at = start + _random_below(spacing, node["seed"], first_feature + feature)
         while at < stop:
             score = _split_score(sums[at], total, l2, light_l2, light_l2_penalty, min_leaf)
@@ -119,33 +123,43 @@ def _best_split(
 
 @lean_kernel
 def search(
-    first: int, stop: int, opened: Ints, nodes: Records, all_rules: Records, parts: Ints,
-    offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, scores: Floats, found: Records,
+    team: Team, first: int, stop: int, counted: int, sibling: int, nodes: Records, rules: Rules,
+    parts: Ints, offsets: Ints, usual: Ints, counts: Ints, histograms: Ints, scores: Floats,
+    found: Records,
 ) -> None:  # fmt: skip
-    """The best split, in each part of the features, of each child of the opened nodes.
+    """The best split, in each part of the features, of two siblings. The root is its own sibling.
 
-    One child was counted, shard by shard. The other is what then remains of their parent.
+    One was counted, shard by shard. The other is what then remains of their parent.
     """
-    rules = all_rules[0]
+    if shared_out(team, first, stop):
+        return
+    sums, remains = histograms[nodes[counted]["histogram"]], histograms[nodes[sibling]["histogram"]]
     for part in range(first, stop):
         low, high = parts[part], parts[part + 1]
         own = offsets[low : high + 1]
         bins = range(np.uint64(offsets[low]), np.uint64(offsets[high]))
-        for place in range(len(opened)):
-            parent = nodes[opened[place]]
-            if parent["depth"] + 1 == rules["max_depth"]:
-                continue
-            child = nodes[parent["counted"]]
-            sums, remains = histograms[child["histogram"]], histograms[parent["histogram"]]
+        for at in bins:
+            sums[at] = counts[0, at]
+        for shard in range(1, len(counts)):
             for at in bins:
-                sums[at] = counts[0, place, at]
-            for shard in range(1, len(counts)):
-                for at in bins:
-                    sums[at] += counts[shard, place, at]
-            _accumulate(own, usual[low:high], child["total"], sums)
-            if opened[place]:
-                for at in bins:
-                    remains[at] -= sums[at]
-            for n in range(parent["left"], parent["left"] + (2 if opened[place] else 1)):
-                sums = histograms[nodes[n]["histogram"]]
-                _best_split(sums, own, low, nodes[n], rules, scores, found[part, n])
+                sums[at] += counts[shard, at]
+        _accumulate(own, usual[low:high], nodes[counted]["total"], sums)
+        if sibling != counted:
+            for at in bins:
+                remains[at] -= sums[at]
+        for n in range(min(counted, sibling), max(counted, sibling) + 1):
+            histogram = histograms[nodes[n]["histogram"]]
+            _best_split(histogram, own, low, nodes[n], rules, scores, found[part, n])
+
+
+@lean_kernel
+def choose_split(node: np.void, rules: Rules, found: Records) -> None:
+    """Give a node the best of the splits that were found for it. If none gains, its gain is 0."""
+    full, light = _leaf_scores(node["total"], rules.l2, rules.light_l2, rules.light_l2_penalty)
+    score = before = full if full > light else light
+    for part in range(len(found)):
+        split = found[part]
+        if split["score"] > score:
+            score, node["feature"] = split["score"], split["feature"]
+            node["last_left_bin"], node["left_total"] = split["last_left_bin"], split["left_total"]
+    node["gain"], node["light"] = score - before, light > full
