@@ -185,6 +185,11 @@ def test_options_name_the_columns(write):
     assert_is_the_sample(read_ranking(path, qid="search", label="GRADE"))
 
 
+def test_the_last_of_a_sparse_files_features_can_be_ignored(write):
+    data = read_ranking(write("1 qid:1 1:3 2:4 5:9\n0 qid:1 2:1 5:8\n"), ignore=[5])
+    assert data.features.tolist() == [[3, 4, 0, 0], [0, 1, 0, 0]]
+
+
 @pytest.mark.parametrize(("text", "ignore"), [(LETOR, [1]), (TABLE + "a,1,oops,1", "X")])
 def test_ignore_leaves_a_column_out(write, text, ignore):
     assert read_ranking(write(text), ignore=ignore).features[:3].tolist() == [[3], [0], [7]]

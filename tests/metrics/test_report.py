@@ -190,3 +190,10 @@ def test_refusals(case):
     labels, options, message = case
     with pytest.raises(ValueError, match=message):
         ltr.evaluate(labels, [2, 1], **options)
+
+
+@pytest.mark.parametrize(("metric", "top"), [("pFound", 3), ("ERR", 5), ("pFound", 5)])
+def test_a_metric_that_the_library_lacks_takes_our_scale_of_grades(metric, top):
+    rows = [0, top, 1], [3, 2, 1], [7, 7, 7]
+    ours, theirs = (ltr.evaluate(*rows, metric=metric, like=like) for like in (None, "trec_eval"))
+    assert theirs.values[f"{metric}@10"] == approx(ours.values[f"{metric}@10"])

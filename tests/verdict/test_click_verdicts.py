@@ -205,6 +205,7 @@ def test_grades_are_gains_and_linear_unless_asked():
         (lambda log: {"position": log.position - (log.qid == 77)}, "request 77 counts .* from 0"),
         (lambda log: {"examination": "guess"}, "examination='guess' is unknown"),
         (lambda log: {"examination": "fit", "baseline": "new"}, "needs a curve"),
+        (lambda log: {"judged": log.position > 0}, "judged cannot be used with position"),
         (lambda log: {"metric": "MAP"}, "metric cannot be used with position"),
     ],
 )

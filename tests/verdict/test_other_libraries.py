@@ -1,5 +1,6 @@
 """LightGBM's, XGBoost's and CatBoost's rankers enter `compare` as they are."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -42,6 +43,18 @@ def test_it_trains_with_the_datas_weights(library):
         "theirs"
     ]
     assert (scores.to_numpy()[::2] > scores.to_numpy()[1::2]).all()
+
+
+def test_its_fits_run_one_at_a_time_on_the_callers_thread():
+    seen = set()
+
+    class Recording(LGBMRanker):
+        def fit(self, features, labels, group, sample_weight):
+            seen.add(threading.current_thread())
+            return super().fit(features, labels, group=group)
+
+    ltr.compare({"theirs": [Recording(n_estimators=n, verbose=-1) for n in (5, 6, 7)]}, DATA)
+    assert seen == {threading.current_thread()}
 
 
 def test_a_regressor_is_no_ranker():

@@ -42,3 +42,10 @@ def test_a_ranker_that_was_not_shown_to_win_comes_with_a_warning():
 def test_the_model_scores_rows_that_still_hold_the_baselines_column():
     fitted = ltr.compare({"new": ltr.LinearRanker()}, DATA, baseline="noise").refit()
     assert_array_equal(fitted.predict(DATA), fitted.predict(DATA.without("noise")))
+
+
+def test_it_does_so_when_the_columns_have_only_their_default_names():
+    plain = ltr.RankingData(DATA.features, DATA.labels, DATA.qid)
+    last = plain.feature_names[-1]
+    fitted = ltr.compare({"new": ltr.LinearRanker()}, plain, baseline=last).refit()
+    assert_array_equal(fitted.predict(plain), fitted.predict(plain.without(last)))

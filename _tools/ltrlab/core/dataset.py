@@ -181,8 +181,8 @@ class ScoredData(LabelledRows):
 
     Attributes:
         labels: each row's relevance, 0 or more.
-        runs: each ranker's scores, by the name of its column or file. Higher ranks first, and
-            −inf marks a document that a TREC run did not retrieve.
+        runs: each ranker's scores, by the name of its column or file. Higher ranks first. The
+            score of a document that a run did not retrieve is masked.
         qid: each row's slate id, a string.
         doc: each row's document id, a string, or None if the file has none.
         notes: what the reader decided about the file and the user should know.

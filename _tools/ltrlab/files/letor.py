@@ -63,6 +63,7 @@ def read_letor(path: Path, wanted: Wanted) -> Contents:
             problem = f"there is no feature {listed(unknown)} to ignore or to carry"
             raise ValueError(f"{path}: {problem}; give indices from {own.start} to {own.stop - 1}")
         chosen = [index for index in own if str(index) not in wanted.ignored]
+        matrix = _widened(path, matrix, n_rows, max(chosen, default=-1) + 1)
         if not wanted.strict:
             has_words = np.fmax.reduce(matrix[:n_rows]) == NOT_A_NUMBER
             chosen = [index for index in chosen if not has_words[index]]

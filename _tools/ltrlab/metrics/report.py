@@ -82,7 +82,7 @@ def build_report(
     if like == "trec_eval" and (judged is not None or rows.scores.min() == -np.inf):
         wanted.append(("MRR", applicable["MRR"] | {"k": k}))
     if metric is not None:
-        wanted.insert(0, _named(metric, applicable))
+        wanted.insert(0, _named(metric, applicable, _our_options(rows)))
     values, conventions, per_slate = {}, {}, {}
     unweighted = replace(rows, slate_weights=None)  # each slate's own value owes nothing to them
     for name, own in wanted[: 1 if only_first else None]:
@@ -111,16 +111,14 @@ def titled(name: str, k: int | None) -> str:
     return name if k is None else f"{name}@{k}"
 
 
-def _named(metric: str, applicable: Options) -> tuple[str, dict[str, Any]]:
+def _named(metric: str, applicable: Options, ours: Options) -> tuple[str, dict[str, Any]]:
     """A metric such as "map" or "P@5", under the report's conventions."""
     typed, at, cut = str(metric).partition("@")
     name = next((name for name in METRICS if name.lower() == typed.lower()), None)
     if name is None or (at and (name == "AUC" or not cut.isdecimal())):
         raise ValueError(f"metric={metric!r} is unknown; choose from {list(METRICS)}, as in P@5")
     shared = {key: value for key, value in applicable["NDCG"].items() if key in ("ties", "empty")}
-    own = applicable.get(
-        name, shared | ({"k": None, "divisor": "relevant"} if name == "MAP" else {})
-    )
+    own = applicable.get(name, shared | ours.get(name, {"k": None, "divisor": "relevant"}))
     if own.get("pooled"):
         raise ValueError("a pooled AUC has no value for each slate to compare; pick another metric")
     return name, own | ({"k": int(cut)} if at else {})
@@ -156,13 +154,19 @@ def _by_document(slates: Slates, doc: Ids) -> Ints:
     return order
 
 
-def _applicable(
-    rows: ScoredRows, like: str | None, k: int | None, relevant_from: float | None
-) -> Options:
+def _our_options(rows: ScoredRows) -> Options:
+    """For every metric but MAP, which only other libraries report."""
     top = int(np.ceil(rows.labels.max()))
     ours: Options = {name: {} for name in METRICS if name != "MAP"}
     ours["ERR"] = {"max_grade": max(top, 4)}  # the usual scale of 0 to 4, unless labels pass it
     ours["pFound"] = ours["ERR"] if top > 1 else {}
+    return ours
+
+
+def _applicable(
+    rows: ScoredRows, like: str | None, k: int | None, relevant_from: float | None
+) -> Options:
+    top = rows.labels.max()
     relevant, left_out = rows.relevant(relevant_from), []
     good, bad = (rows.slates.sum(rows.weigh(kind)) > 0 for kind in (relevant, 1 - relevant))
     if not (good.any() and bad.any() if like == "sklearn" else (good & bad).any()):
@@ -175,7 +179,7 @@ def _applicable(
         left_out += ["P", "Recall"]  # the same for every ranking
     if like in BINARY_ONLY and not (relevant_from or np.isin(rows.labels, (0, 1)).all()):
         left_out += [BINARY_ONLY[like]]
-    chosen = ours if like is None else LIBRARIES[like]
+    chosen = _our_options(rows) if like is None else LIBRARIES[like]
     if like == "catboost" and (rows.labels % 1).any():
         chosen = chosen | {name: chosen[name] | ABOVE_HALF for name in ("AP", "MRR")}
     return {name: options for name, options in chosen.items() if name not in left_out}

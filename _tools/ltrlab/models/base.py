@@ -109,7 +109,8 @@ class Ranker(Estimator):
         else:
             matrix, names = feature_matrix(features), list(getattr(features, "columns", ()))
         known = [] if fitting else self._columns or list(getattr(self, "feature_names_in_", ()))
-        if isinstance(features, RankingData) and known != default_names(len(known)):
+        is_named = hasattr(self, "feature_names_in_") or known != default_names(len(known))
+        if isinstance(features, RankingData) and is_named:
             # Columns that `compare` gave a role, such as the position, may still be there.
             wanted = np.isin(names, known)
             if wanted.sum() == len(known) < len(names):

@@ -56,7 +56,9 @@ class ClickMeasure(Measure):
         has_baseline: bool,
     ) -> Self:
         """`production` holds the one score that may have made the logged order, if there is any."""
-        unused = {name: plain.options.get(name) for name in ("metric", "relevant_from", "doc")}
+        unused = {
+            key: plain.options.get(key) for key in ("metric", "relevant_from", "doc", "judged")
+        }
         for name, value in {"weights": plain.metric_weights, **unused}.items():
             if value is not None:
                 raise ValueError(f"{name} cannot be used with position; leave one out")

@@ -18,6 +18,7 @@ from ltrlab.models.baselines import FeatureRanker, RandomRanker
 from ltrlab.verdict.contestants import Grids
 from ltrlab.verdict.folds import Fold
 from ltrlab.verdict.measures import Measure
+from ltrlab.verdict.other_libraries import LibraryRanker
 
 SMALL = 10_000_000  # feature values; a larger fit shares its own work, and is costly to hold twice
 
@@ -81,10 +82,11 @@ class Trainer:
         return scores, trials
 
     def _try_all(self, grids: Grids, train: Part, tuning: Part) -> list[tuple[Any, Trial]]:
-        """Small fits keep one thread busy at most, so ours run side by side."""
+        """Our small fits run side by side. Other libraries start threads of their own."""
         settings = [(one, len(grid) > 1) for grid in grids.values() for one in grid]
         calls = [partial(self._try, one, train, tuning, compete) for one, compete in settings]
-        if train.features.size <= SMALL and all(_is_ours(one) for one, _ in settings):
+        is_plain = (_is_ours(one) and not isinstance(one, LibraryRanker) for one, _ in settings)
+        if train.features.size <= SMALL and all(is_plain):
             return side_by_side(calls, "fits")
         return [call() for call in progress(calls, "fits")]
 
