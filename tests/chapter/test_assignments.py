@@ -99,6 +99,7 @@ def test_no_tie_between_splits_decides_a_verdict(name):
         (lambda X: X[:, 0], "You need a lead"),
         (lambda X: 0 * X[:, 0], "You need a lead"),
         (lambda X: -X[:, 4], "upside down"),
+        (lambda X: np.exp(X[:, 4]), "feature 4 alone"),
         (lambda X: X, "50 rows need 50 scores"),
         (lambda X: X[:, 0] * np.nan, "NaN"),
         (lambda X: X[99], "raised IndexError"),
@@ -155,6 +156,7 @@ def test_the_second_assignments_experiments_end_as_it_says():
 def test_too_few_trees_or_unbinned_features_do_not_match_the_library():
     book = solved(TREES)
     assert check("match_library", book["score"])
+    assert "feature 4 alone" in check("match_library", lambda X: X[:, 4]).message
     first = book["kept"][0]
     assert not check("match_library", lambda X: book["predict_tree"](first, X))
     assert not check(

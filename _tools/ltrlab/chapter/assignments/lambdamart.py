@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ltrlab import textbook
-from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg
+from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg, refuse_one_feature
 from ltrlab.chapter.exercises.checker import CORRECT, Answer, Exercise
 from ltrlab.chapter.exercises.inputs import each, grades, number, one_of, place, score
 from ltrlab.chapter.exercises.inputs import untied_scores as untied
@@ -36,11 +36,11 @@ def _signed_ws(y: Floats, s: Floats) -> tuple[Floats, Floats]:
 
 
 def _gains(column: Ints, lambdas: Floats, ws: Floats, l2: float, parent: int = 1) -> Floats:
-    def merit(rows: Any) -> float:
+    def leaf_score(rows: Any) -> float:
         return -lambdas[rows].sum() * newton_step(lambdas[rows], ws[rows], l2)
 
-    sides = [merit(column <= b) + merit(column > b) for b in range(column.max() + 1)]
-    return np.array(sides) - parent * merit(column >= 0)
+    sides = [leaf_score(column <= b) + leaf_score(column > b) for b in range(column.max() + 1)]
+    return np.array(sides) - parent * leaf_score(column >= 0)
 
 
 def _split(bins: Ints, *rest: Any) -> tuple[float, int, int]:
@@ -145,6 +145,7 @@ def _matches_library(score: Answer) -> str:
     found += f" The library's five runs give {theirs.min():.3f} to {theirs.max():.3f}."
     if yours < theirs.min() - MARGIN:
         raise NotYet(f"{found}\nDoes `score` bin with `edges`, and add up all the kept trees?")
+    refuse_one_feature(score)
     return found
 
 
@@ -179,7 +180,7 @@ STEPS: dict[str, Exercise | ByResult] = {
         [],
         _gains,
         {
-            "Subtract the merit of the whole node.": partial(_gains, parent=0),
+            "Subtract the leaf score of the whole node.": partial(_gains, parent=0),
             "Add l2 to every W.": lambda column, g, w, l2: _gains(column, g, w, 0),
             "Include the last bin, whose gain is 0.": lambda *inputs: _gains(*inputs)[:-1],
             "Leave out the factor ½.": lambda *inputs: _gains(*inputs) / 2,

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from ltrlab import textbook
-from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg
+from ltrlab.chapter.assignments.results import ByResult, NotYet, held_out_ndcg, refuse_one_feature
 from ltrlab.chapter.exercises.checker import Answer, Exercise
 from ltrlab.chapter.exercises.inputs import each, grades, one_of, place, score
 from ltrlab.chapter.exercises.inputs import untied_scores as untied
@@ -64,6 +64,7 @@ def _beats_popularity(score: Answer) -> str:
     yours, popularity = held_out_ndcg(score), held_out_ndcg(lambda X: X[:, 0])
     found = f"On the test users your NDCG@10 is {yours:.3f}, and popularity's is {popularity:.3f}."
     if yours >= popularity + LEAD:
+        refuse_one_feature(score)
         return found
     if held_out_ndcg(lambda X: -np.asarray(score(X))) >= popularity + LEAD:
         raise NotYet(f"{found}\nYour order is upside down: the best film needs the highest score.")

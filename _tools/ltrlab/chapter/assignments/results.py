@@ -55,3 +55,14 @@ def held_out_ndcg(score: Answer) -> float:
     test = load_films("test")
     scores = [checked_scores(score(X), len(X)) for X in test.X]
     return float(np.mean([textbook.ndcg(y, s, 10) for y, s in zip(test.y, scores)]))
+
+
+def refuse_one_feature(score: Answer) -> None:
+    """The best feature alone ranks about as well as a model, so NDCG cannot tell them apart."""
+    slates = load_films("test").X[:10]
+    orders = [textbook.best_first(checked_scores(score(X), len(X))) for X in slates]
+    steps = np.concatenate([np.diff(X[order], axis=0) for X, order in zip(slates, orders)])
+    if (alone := np.flatnonzero((steps <= 0).all(axis=0) & (steps < 0).any(axis=0))).size:
+        raise NotYet(
+            f"That is the order of feature {alone[0]} alone. Score with your trained model."
+        )

@@ -142,7 +142,7 @@ class Thompson:
     """Rank each request by coefficients drawn from what the clicks leave plausible.
 
     The click model is logistic in the features and in log P(look), with a Gaussian prior; its
-    posterior is approximated by a Gaussian at the peak.
+    posterior is approximated by a Gaussian at its mode.
 
     Args:
         prior_sd: the spread of each coefficient before any click is seen.
@@ -156,13 +156,13 @@ class Thompson:
     def show(self, shop: Shop, log: ClickLog, candidates: Ints, rng: np.random.Generator) -> Ints:
         looks = np.tile(np.log(EXAMINATION), len(log.shown))
         x = np.column_stack([shop.features[log.shown.ravel()], looks, np.ones(len(looks))])
-        peak, prior = np.zeros(x.shape[1]), np.eye(x.shape[1]) / self.prior_sd**2
+        mode, prior = np.zeros(x.shape[1]), np.eye(x.shape[1]) / self.prior_sd**2
         for _ in range(10):  # Newton's method
-            p = sigmoid(x @ peak)
+            p = sigmoid(x @ mode)
             precision = x.T * (p * (1 - p)) @ x + prior
-            peak -= np.linalg.solve(precision, x.T @ (p - log.clicks.ravel()) + prior @ peak)
+            mode -= np.linalg.solve(precision, x.T @ (p - log.clicks.ravel()) + prior @ mode)
         covariance = np.linalg.inv(precision)
-        draws = rng.multivariate_normal(peak, covariance, len(candidates), method="cholesky")
+        draws = rng.multivariate_normal(mode, covariance, len(candidates), method="cholesky")
         scores = np.einsum("rcf,rf->rc", shop.features[candidates], draws[:, :-2])
         return top_items(candidates, scores)
 
