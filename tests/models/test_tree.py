@@ -84,6 +84,13 @@ def test_a_grower_carries_nothing_over_from_tree_to_tree():
     assert len(found[0].tree.left) == 23
 
 
+def test_a_small_tree_keeps_no_room_for_the_largest_that_was_allowed():
+    tree = (
+        one_tree(ltr.SquaredError(), n_leaves=500).fit(FEATURES, FEATURES[:, 0] > 0, QID).trees_[0]
+    )
+    assert max(column.base.nbytes for column in tree) <= 4 * tree.value.nbytes < 1000
+
+
 def test_a_negative_hessian_counts_as_zero():
     binned, limits = bin_features(FEATURES, np.arange(len(QID)), 255), Limits(12, 12, 1, 8.0, 8.0)
     gradient, hessian = np.random.default_rng(0).normal(size=(2, len(QID)))

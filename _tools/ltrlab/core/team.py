@@ -26,11 +26,12 @@ Seat = Any  # a pointer to its integers
 ALONE = 0  # no team
 
 # What a seat holds. `WORK` and `GIVE_WAY` are the addresses of C functions.
-STATE, WORK, FIRST, STOP, ARGUMENTS, FAILED, GIVE_WAY, PATIENCE, ATTENDED, TEAM_SIZE = range(10)
+STATE, WORK, FIRST, STOP, ARGUMENTS, FAILED, GIVE_WAY, ATTENDED = range(8)
+TEAM_SIZE, BUSY = 8, 9  # on the caller's seat alone
 FREE, OFFERED, TAKEN = range(3)
 SEAT_WIDTH = 32  # so that no two seats share a line of the cache
 EAGER_LOOKS = 10_000  # at a seat; after so many, a waiting thread gives way to any other
-LEAST_PATIENCE = 500  # times that an idle helper gives way before it sleeps
+PATIENCE = 400  # times that a helper then gives way before it sleeps, unless the team is busy
 
 _intrinsic: Any = intrinsic  # whose callers leave out the first argument
 _INT = ir.IntType(64)
@@ -39,20 +40,24 @@ _C_FUNCTION = ir.FunctionType(_INT, [_INT] * 3)
 
 def team_size(nanoseconds: float) -> int:
     """The threads that are worth having for a job that takes about so long on one."""
-    return max(min(int(nanoseconds * 4 // threads.LEAST_SHARE), threads.thread_count()), 1)
+    least_share = threads.LEAST_SHARE / 4  # as a helper is often awake already
+    return max(min(int(nanoseconds / least_share), threads.thread_count()), 1)
 
 
 def team_for(nanoseconds: float) -> Team:
-    """Wake the helpers for such a job. The team is good for one call of a kernel."""
+    """Wake the helpers for such a job. Ask again for each call, as they soon go back to sleep."""
     if (size := team_size(nanoseconds)) == 1:
         return ALONE
     seats, address = _seats(get_ident(), threads.thread_count())
     seats[0, TEAM_SIZE] = size
     for n in range(1, size):
-        seats[n, PATIENCE] = LEAST_PATIENCE + nanoseconds // 2000
         if not seats[n, ATTENDED]:
-            seats[n, ATTENDED] = True
-            threads.in_background(partial(_attend, address, n))
+            try:
+                seats[n, ATTENDED] = True
+                threads.in_background(partial(_attend, address, n))
+            except KeyboardInterrupt:  # or the seat would stay empty for good
+                seats[n, ATTENDED] = False
+                raise
     return address
 
 
@@ -62,7 +67,8 @@ def _seats(caller: int, n_threads: int) -> tuple[Ints, Team]:
     give_way = system.SwitchToThread if os.name == "nt" else system.sched_yield
     seats = np.zeros((n_threads, SEAT_WIDTH), np.int64)
     seats[:, GIVE_WAY] = ctypes.cast(give_way, ctypes.c_void_p).value or 0
-    _attend(seats.ctypes.data, 0)  # or a helper might still be compiling it as Python exits
+    # Called only to compile it: a helper might otherwise still be doing so as Python exits.
+    _attend(seats.ctypes.data, 0)
     return seats, seats.ctypes.data
 
 
@@ -74,8 +80,9 @@ if hasattr(os, "register_at_fork"):  # a child inherits the seats, but none of t
 def shared_out(team: Team, first: int, stop: int) -> bool:
     """Have the team do the work of the kernel that asks, if there is a team.
 
-    That kernel takes these three as its first arguments, and returns at once on True. Each thread
-    calls it again, `ALONE`, on a part of the range; where that is cut must not change the result.
+    That kernel takes these three as its first arguments, has no result, and returns at once on
+    True. Each thread calls it again, `ALONE`, on a part of the range. Where the range is cut must
+    not change what it writes.
     """
     if team != ALONE:
         work, arguments = _this_call()
@@ -86,6 +93,7 @@ def shared_out(team: Team, first: int, stop: int) -> bool:
 @lean_kernel
 def _deal(team: Team, first: int, stop: int, work: int, arguments: int) -> None:
     size, failed = min(_seat(team, 0)[TEAM_SIZE], stop - first), 0
+    _seat(team, 0)[BUSY] = True
     for n in range(size):
         seat = _seat(team, n)
         seat[WORK], seat[ARGUMENTS] = work, arguments
@@ -96,18 +104,21 @@ def _deal(team: Team, first: int, stop: int, work: int, arguments: int) -> None:
         _take(_seat(team, n))
     for n in range(size):
         seat, looks = _seat(team, n), 0
-        while not _change(seat, FREE, FREE):
+        while not _change(seat, FREE, FREE):  # which only reads it
             looks = _wait(seat, looks)
         failed |= seat[FAILED]
-    if failed:  # which is all that a kernel can raise
+    _seat(team, 0)[BUSY] = False
+    if failed:  # a kernel checks no index, so only an allocation can fail
         raise MemoryError
 
 
 @kernel
 def _attend(team: Team, n: int) -> None:
     seat, looks = _seat(team, n), 0
-    while looks < EAGER_LOOKS + seat[PATIENCE]:
+    while looks < EAGER_LOOKS + PATIENCE:
         looks = 0 if _take(seat) else _wait(seat, looks)
+        if looks > EAGER_LOOKS and _seat(team, 0)[BUSY]:
+            looks = EAGER_LOOKS
     seat[ATTENDED] = False
 
 

@@ -49,35 +49,35 @@ def measure(
     if shared_out(team, first, stop):
         return
     for n in range(first, stop):
-        size = weight = 0.0
+        total_g = total_h = 0.0
         for row in slice_of(n, len(gradient)):
-            size, weight = size + abs(gradient[row]), weight + positive(hessian[row])
-        sums[n, 0], sums[n, 1] = size, weight
+            total_g, total_h = total_g + abs(gradient[row]), total_h + positive(hessian[row])
+        sums[n, 0], sums[n, 1] = total_g, total_h
 
 
 @lean_kernel
 def fill_cells(
     team: Team, first: int, stop: int, gradient: Floats, hessian: Floats, per_g: float,
-    per_h: float, l2: float, rows: RowNumbers, cells: Ints, alone: Floats, totals: Ints,
+    per_h: float, l2: float, rows: RowNumbers, cells: Ints, own_gains: Floats, totals: Ints,
     sums: Floats,
 ) -> None:  # fmt: skip
     """A slice's `totals` are the sum of its cells, and of its squared gradients.
 
-    Its `sums` add up `alone`: each row's score as a leaf of its own under `l2`, times its g².
+    Its `sums` add up `own_gains`: each row's as a leaf of its own under `l2`, times its g².
     """
     if shared_out(team, first, stop):
         return
     for n in range(first, stop):
-        total, squares, total_alone = np.int64(0), np.int64(0), 0.0
+        total, squares, total_gain = np.int64(0), np.int64(0), 0.0
         for row in slice_of(n, len(gradient)):
             g, h = np.rint(gradient[row] * per_g), np.rint(positive(hessian[row]) * per_h)
             high = np.int64(np.int32(g))
             cell = (high << 32) + np.int32(h)
             cells[row], rows[row], total, squares = cell, row, total + cell, squares + high * high
-            alone[row] = (g * g) * (g * g) / (h + l2)
+            own_gains[row] = (g * g) * (g * g) / (h + l2)
         for row in slice_of(n, len(gradient)):  # apart, so that the loop above is vectorised
-            total_alone += alone[row]
-        totals[n, 0], totals[n, 1], sums[n, 0] = total, squares, total_alone
+            total_gain += own_gains[row]
+        totals[n, 0], totals[n, 1], sums[n, 0] = total, squares, total_gain
 
 
 @lean_kernel

@@ -47,11 +47,11 @@ class Room(NamedTuple):
     spans: Words  # shard × node: where in `rows` the node's rows begin and end
     rows: RowNumbers
     spare_rows: RowNumbers
-    cells: Ints
-    alone: Floats
-    leaf: Ints
-    totals: Ints  # two for each slice of the rows
-    sums: Floats  # the same
+    cells: Ints  # each row's derivatives, rounded
+    own_gains: Floats  # what each row would gain as a leaf of its own, times its g²
+    leaf: Ints  # that each row falls in
+    totals: Ints  # two for each slice of the rows, from `fill_cells`
+    sums: Floats  # two for each slice from `measure`, and then one from `fill_cells`
     block_starts: Ints  # where each block of features begins in a histogram
     counts: Ints  # shard × bin
     histograms: Ints  # one for each leaf
@@ -79,7 +79,7 @@ class TreeGrower:
             rows=np.empty(n_rows, np.uint32),
             spare_rows=np.empty(n_rows, np.uint32),
             cells=np.empty(n_rows, np.int64),
-            alone=np.empty(n_rows),
+            own_gains=np.empty(n_rows),
             leaf=np.empty(n_rows, np.int64),
             totals=np.empty((N_SLICES, 2), np.int64),
             sums=np.empty((N_SLICES, 2)),
@@ -102,11 +102,11 @@ class TreeGrower:
         ints = np.zeros((3, len(self.room.nodes)), np.int64)
         floats = np.zeros((4, len(self.room.nodes)))
         n_nodes = _grow(
-            team_for(self.nanoseconds), gradient, hessian, float(min_leaf_size), l2, seed,
+            team_for(self.nanoseconds), gradient, hessian, float(min_leaf_size), float(l2), seed,
             self.limits, self.binned, self.room, ints, floats,
         )  # fmt: skip
-        feature, left, depth = ints[:, :n_nodes]
-        threshold, gain, value, l2_share = floats[:, :n_nodes]
+        feature, left, depth = ints[:, :n_nodes].copy()
+        threshold, gain, value, l2_share = floats[:, :n_nodes].copy()
         return Grown(Tree(feature, threshold, left, gain, depth, value), self.room.leaf, l2_share)
 
 
@@ -156,20 +156,20 @@ def _to_cells(
     """Fill the cells. Give the rules in their units, their sum, and the unit of a gain."""
     first, stop = np.int64(0), len(room.sums)
     counting.measure(team, first, stop, gradient, hessian, room.sums)
-    size = weight = alone = 0.0
+    total_g = total_h = own_gains = 0.0
     for n in range(stop):
-        size, weight = size + room.sums[n, 0], weight + room.sums[n, 1]
-    g_unit, h_unit = _unit(size), _unit(weight)
-    row_hessian = weight / len(gradient) / h_unit
+        total_g, total_h = total_g + room.sums[n, 0], total_h + room.sums[n, 1]
+    g_unit, h_unit = _unit(total_g), _unit(total_h)
+    row_hessian = total_h / len(gradient) / h_unit
     counting.fill_cells(
         team, first, stop, gradient, hessian, 1 / g_unit, 1 / h_unit, max(2 * row_hessian, 1.0),
-        room.rows, room.cells, room.alone, room.totals, room.sums,
+        room.rows, room.cells, room.own_gains, room.totals, room.sums,
     )  # fmt: skip
     total = squares = 0
     for n in range(stop):
         total, squares = total + room.totals[n, 0], squares + room.totals[n, 1]
-        alone += room.sums[n, 0]
-    noise = max(max(squares, 1) / max(total & 0xFFFFFFFF, 1), alone / max(squares, 1) / 2)
+        own_gains += room.sums[n, 0]
+    noise = max(max(squares, 1) / max(total & 0xFFFFFFFF, 1), own_gains / max(squares, 1) / 2)
     light_l2 = l2 * LIGHT_SHARE if limits.light_l2_penalty < math.inf else l2
     rules = Rules(
         limits.n_free, limits.threshold_penalty * noise, l2 / h_unit, light_l2 / h_unit,
@@ -212,6 +212,7 @@ def _start_children(node: np.void, nodes: Records, span: Words) -> tuple[int, in
 def _write_out(
     nodes: Records, gain_unit: float, offsets: Ints, thresholds: Floats, ints: Ints, floats: Floats
 ) -> None:
+    """The rows of `ints` and `floats` are in the order in which `grow` unpacks them."""
     feature, left, depth = ints[0], ints[1], ints[2]
     threshold, gain, l2_share = floats[0], floats[1], floats[3]
     for n in range(len(nodes)):
