@@ -134,7 +134,7 @@ def _take(seat: Seat) -> bool:
 
 @kernel(inline="always")
 def _wait(seat: Seat, looks: int) -> int:
-    if looks > EAGER_LOOKS:
+    if looks >= EAGER_LOOKS:
         _call(seat[GIVE_WAY], 0, 0, 0)
     return looks + 1
 
