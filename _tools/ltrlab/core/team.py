@@ -1,4 +1,4 @@
-"""Sharing out a kernel's work in under a microsecond, where waking a thread takes fifty.
+"""Sharing out a kernel's work without waking a thread, which takes longer than a small job.
 
 Each helper thread watches a seat, a row of integers on which the caller offers it a range of work.
 The caller takes back any offer that is still open, so an absent helper never holds it up, and a

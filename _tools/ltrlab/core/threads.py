@@ -2,7 +2,7 @@
 
 Kernels release the interpreter's lock and run on plain threads, which sleep when idle. Numba's own
 `parallel=True` is slower to compile, and survives neither a fork nor, on some machines, calls from
-two threads. A kernel that runs for every tree shares its work through `team.py`, which is quicker.
+two threads. The losses and the tree grower, which are called often, use the quicker `team.py`.
 """
 
 import os

@@ -7,7 +7,6 @@ import numpy as np
 from ltrlab.core.arrays import Floats, Ints, Seed
 from ltrlab.core.ordering import best_first
 from ltrlab.core.slates import unsort
-from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import Loss
 from ltrlab.losses.bound import Derivatives, LabelledSlates
 from ltrlab.losses.pair_rules import Graded, Rules, Weighting
@@ -47,12 +46,13 @@ class BoundAllPairs(BoundPairs):
         self.nanoseconds = int(sizes @ (12 + np.minimum(sizes, 2 * depth) // 3))
 
     def value(self, scores: Floats, rng: Seed) -> float:
+        from ltrlab.core.team import team_for
         from ltrlab.losses.pair_kernels import fill_values
 
         graded, order = self._damped(scores)
         values = np.empty(len(graded.starts))
         arguments = graded, self.rules, scores, order, values
-        in_parallel(fill_values, len(values), *arguments, nanoseconds=self.nanoseconds)
+        fill_values(team_for(self.nanoseconds), 0, len(values), *arguments)
         return float(values.sum())
 
     def gradients(self, scores: Floats, rng: Seed) -> Derivatives:

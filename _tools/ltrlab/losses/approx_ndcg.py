@@ -8,7 +8,6 @@ from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Ints, Seed
 from ltrlab.core.options import check_number
 from ltrlab.core.ordering import best_first
-from ltrlab.core.threads import in_parallel
 from ltrlab.losses.all_pairs import check_pair_count
 from ltrlab.losses.base import Loss, as_slate, slate_weight
 from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
@@ -81,9 +80,10 @@ class _BoundApproxNDCG(Bound):
         return self._terms_and_gradient(scores)[1] / self.temperature, self.hessian.copy()
 
     def _terms_and_gradient(self, scores: Floats) -> Floats:
+        from ltrlab.core.team import team_for
         from ltrlab.losses.list_kernels import fill_approx_ndcg
 
         scaled, out = self.slates.below_top(scores) / self.temperature, np.zeros((2, len(scores)))
         arguments = self.slates.starts, self.gains, np.exp(scaled), scaled, *out
-        in_parallel(fill_approx_ndcg, len(self.slates), *arguments, nanoseconds=self.nanoseconds)
+        fill_approx_ndcg(team_for(self.nanoseconds), 0, len(self.slates), *arguments)
         return out

@@ -3,12 +3,14 @@
 import numpy as np
 
 from ltrlab.core.arrays import Floats, Ints
+from ltrlab.core.team import Team, shared_out
 from ltrlab.core.threads import kernel
 from ltrlab.losses.kernel_parts import shares
 
 
 @kernel
 def fill_list_mle(
+    team: Team,
     first: int,
     last: int,
     starts: Ints,
@@ -19,6 +21,8 @@ def fill_list_mle(
     hessian: Floats,
 ) -> None:
     """Fill in the loss of each row's pick, and each row's derivatives."""
+    if shared_out(team, first, last):
+        return
     for slate in range(first, last):
         start, stop = starts[slate], starts[slate + 1]
         top, total = scores[order[stop - 1]], 0.0  # the items left have Σ e^s = total × e^top
@@ -44,6 +48,7 @@ def fill_list_mle(
 
 @kernel
 def fill_approx_ndcg(
+    team: Team,
     first: int,
     last: int,
     starts: Ints,
@@ -54,6 +59,8 @@ def fill_approx_ndcg(
     gradient: Floats,
 ) -> None:
     """Fill in each row's −G D(soft rank), and add up the gradient in `scaled`, which is s / T."""
+    if shared_out(team, first, last):
+        return
     slopes = np.empty(len(gains))
     for slate in range(first, last):
         start, stop = starts[slate], starts[slate + 1]

@@ -7,7 +7,6 @@ import numpy as np
 from ltrlab import textbook
 from ltrlab.core.arrays import Floats, Seed
 from ltrlab.core.ordering import best_first
-from ltrlab.core.threads import in_parallel
 from ltrlab.losses.base import Loss, as_slate, slate_weight
 from ltrlab.losses.bound import Bound, Derivatives, LabelledSlates
 
@@ -59,11 +58,12 @@ class _BoundListMLE(Bound):
         return gradient, hessian
 
     def _terms_and_derivatives(self, scores: Floats, rng: Seed) -> Floats:
+        from ltrlab.core.team import team_for
         from ltrlab.losses.list_kernels import fill_list_mle
 
         shaken = self.levels - np.random.default_rng(rng).random(len(scores))
         out = np.empty((3, len(scores)))
         arguments = self.starts, best_first(shaken, self.starts), scores, *out
-        in_parallel(fill_list_mle, len(self.starts) - 1, *arguments, nanoseconds=15 * len(scores))
+        fill_list_mle(team_for(15 * len(scores)), 0, len(self.starts) - 1, *arguments)
         out *= self.weights
         return out

@@ -173,9 +173,12 @@ def fill_derivatives(
 
 @kernel
 def fill_values(
-    first: int, last: int, graded: Graded, rules: Rules, scores: Floats, order: Ints, values: Floats
-) -> None:
+    team: Team, first: int, last: int, graded: Graded, rules: Rules, scores: Floats, order: Ints,
+    values: Floats,
+) -> None:  # fmt: skip
     """Fill in each slate's loss. While the weight stays the same, pairs share one logarithm."""
+    if shared_out(team, first, last):
+        return
     room = make_room(len(graded.discount))
     for slate in range(first, last):
         start, stop = graded.starts[slate], graded.stops[slate]
